@@ -1,0 +1,1 @@
+//! The unrolled model graph, and batched programs over it.

@@ -1,0 +1,77 @@
+//! The arithmetic that densities are written in.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use crate::{linalg, special};
+
+/// A number, or an expression that stands for one.
+///
+/// Each density is written once over this trait. With `f64` it is evaluated; with the graph's
+/// expressions it becomes a formula that can be simplified, batched and differentiated.
+pub trait Real:
+    Copy
+    + From<f64>
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+    + Div<f64, Output = Self>
+{
+    /// The value, if it is a constant.
+    fn known(self) -> Option<f64>;
+
+    /// A product in which a zero factor masks the other, even an infinite or invalid one.
+    fn times(self, other: Self) -> Self;
+    fn square(self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    fn pow(self, exponent: Self) -> Self;
+    fn exp(self) -> Self;
+    fn ln(self) -> Self;
+    fn ln_1p(self) -> Self;
+    fn ln_gamma(self) -> Self;
+    /// `ln(1 + exp(self))`.
+    fn softplus(self) -> Self;
+    /// The log of the standard normal distribution function.
+    fn ln_phi(self) -> Self;
+    /// `ln(1 - exp(self))`, for `self <= 0`.
+    fn ln_1m_exp(self) -> Self;
+
+    /// 1 where the two are exactly equal, otherwise 0.
+    fn equals(self, other: Self) -> Self;
+    /// Element `self` of `table`, counting from 1; NaN if there is none.
+    fn select(self, table: &[Self]) -> Self;
+    /// A term of a log density: 0 where `self >= 0`, and minus infinity elsewhere.
+    fn require_non_negative(self) -> Self;
+
+    fn sum(terms: impl IntoIterator<Item = Self>) -> Self;
+    /// The log determinant of an `n` by `n` matrix; NaN unless it is symmetric positive definite.
+    fn ln_det(matrix: &[Self], n: usize) -> Self;
+    /// The inverse of an `n` by `n` matrix; all NaN unless it is symmetric positive definite.
+    fn inverse(matrix: &[Self], n: usize) -> Vec<Self>;
+
+    /// `self * ln(other)`, which is 0 where `self` is.
+    fn times_ln(self, other: Self) -> Self {
+        if self.known() == Some(0.0) {
+            return self;
+        }
+        self.times(other.ln())
+    }
+
+    /// `self * ln(1 - other)`, which is 0 where `self` is.
+    fn times_ln_1m(self, other: Self) -> Self {
+        if self.known() == Some(0.0) {
+            return self;
+        }
+        self.times((-other).ln_1p())
+    }
+
+    /// `ln_gamma(self + n) - ln_gamma(self)`.
+    fn ln_rising(self, n: Self) -> Self {
+        (self + n).ln_gamma() - self.ln_gamma()
+    }
+}

@@ -1,0 +1,1 @@
+//! Step kernels, starting values and the planner.

@@ -1,0 +1,1 @@
+//! Steps, scans, the scan language and the chain driver.

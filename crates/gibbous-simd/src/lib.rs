@@ -1,0 +1,1 @@
+//! Elementary functions on SIMD lanes, chosen at run time.

@@ -1,0 +1,1 @@
+//! BUGS model text and data files, with spans.
