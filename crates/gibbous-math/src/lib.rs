@@ -1,1 +1,16 @@
 //! Distributions, special functions and random streams.
+
+mod domain;
+pub mod fit;
+pub mod linalg;
+pub mod multivariate;
+mod real;
+pub mod special;
+mod stream;
+mod univariate;
+
+pub use domain::{Domain, DomainError, Parameter};
+pub use multivariate::*;
+pub use real::Real;
+pub use stream::{Key, Stream};
+pub use univariate::Univariate;

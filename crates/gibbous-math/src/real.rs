@@ -75,3 +75,111 @@ pub trait Real:
         (self + n).ln_gamma() - self.ln_gamma()
     }
 }
+
+impl Real for f64 {
+    #[inline]
+    fn known(self) -> Option<f64> {
+        Some(self)
+    }
+
+    #[inline]
+    fn times(self, other: f64) -> f64 {
+        if self == 0.0 || other == 0.0 {
+            0.0
+        } else {
+            self * other
+        }
+    }
+
+    #[inline]
+    fn square(self) -> f64 {
+        self * self
+    }
+
+    #[inline]
+    fn abs(self) -> f64 {
+        f64::abs(self)
+    }
+
+    #[inline]
+    fn sqrt(self) -> f64 {
+        f64::sqrt(self)
+    }
+
+    #[inline]
+    fn exp(self) -> f64 {
+        f64::exp(self)
+    }
+
+    #[inline]
+    fn ln(self) -> f64 {
+        f64::ln(self)
+    }
+
+    #[inline]
+    fn ln_1p(self) -> f64 {
+        f64::ln_1p(self)
+    }
+
+    #[inline]
+    fn ln_gamma(self) -> f64 {
+        special::ln_gamma(self)
+    }
+
+    #[inline]
+    fn softplus(self) -> f64 {
+        special::softplus(self)
+    }
+
+    #[inline]
+    fn ln_phi(self) -> f64 {
+        special::ln_phi(self)
+    }
+
+    #[inline]
+    fn ln_1m_exp(self) -> f64 {
+        special::ln_1m_exp(self)
+    }
+
+    #[inline]
+    fn pow(self, exponent: f64) -> f64 {
+        self.powf(exponent)
+    }
+
+    #[inline]
+    fn equals(self, other: f64) -> f64 {
+        f64::from(self == other)
+    }
+
+    #[inline]
+    fn select(self, table: &[f64]) -> f64 {
+        let position = self as usize;
+        if position as f64 == self && (1..=table.len()).contains(&position) {
+            table[position - 1]
+        } else {
+            f64::NAN
+        }
+    }
+
+    #[inline]
+    fn require_non_negative(self) -> f64 {
+        if self >= 0.0 { 0.0 } else { f64::NEG_INFINITY }
+    }
+
+    fn sum(terms: impl IntoIterator<Item = f64>) -> f64 {
+        terms.into_iter().sum()
+    }
+
+    fn ln_det(matrix: &[f64], n: usize) -> f64 {
+        linalg::ln_det(matrix, n).unwrap_or(f64::NAN)
+    }
+
+    fn inverse(matrix: &[f64], n: usize) -> Vec<f64> {
+        linalg::inverse(matrix, n).unwrap_or_else(|| vec![f64::NAN; n * n])
+    }
+
+    #[inline]
+    fn ln_rising(self, n: f64) -> f64 {
+        special::ln_rising(self, n)
+    }
+}
