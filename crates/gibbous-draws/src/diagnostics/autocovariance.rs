@@ -7,9 +7,12 @@ use super::sums::lagged_product;
 
 /// About where summing each lag has cost as much as one FFT, which gives them all.
 const DIRECT_LAGS: usize = 32;
+/// With more autocorrelation than this at lag 1, the sequence is sure to run long.
+const SLOW_DECAY: f64 = 0.8;
 
 #[derive(Default)]
 pub(super) struct Autocovariance {
+    direct_lags: usize,
     /// Every lag, or nothing if the FFT has not been needed.
     all_lags: Vec<f64>,
     planner: Option<RealFftPlanner<f64>>,
@@ -21,11 +24,19 @@ impl Autocovariance {
     /// Must be called whenever the values change.
     pub(super) fn forget(&mut self) {
         self.all_lags.clear();
+        self.direct_lags = DIRECT_LAGS;
+    }
+
+    /// Goes straight to the FFT if the autocorrelation at lag 1 shows that it will be needed.
+    pub(super) fn anticipate(&mut self, first_correlation: f64) {
+        if first_correlation > SLOW_DECAY {
+            self.direct_lags = 0;
+        }
     }
 
     /// The mean autocovariance of the series of `length` that lie end to end in `centred`.
     pub(super) fn at(&mut self, lag: usize, centred: &[f64], length: usize) -> f64 {
-        let total = if lag < DIRECT_LAGS {
+        let total = if lag < self.direct_lags {
             centred
                 .chunks_exact(length)
                 .map(|series| lagged_product(series, lag))

@@ -95,9 +95,10 @@ impl Centred<'_> {
         if self.constant {
             return size;
         }
-        let mut correlation =
-            |lag| 1.0 - (self.within - autocovariance.at(lag, values, *length)) / pooled;
-        let (mut even, mut odd) = (1.0, correlation(1));
+        let to_correlation = |covariance| 1.0 - (self.within - covariance) / pooled;
+        let (mut even, mut odd) = (1.0, to_correlation(autocovariance.at(1, values, *length)));
+        autocovariance.anticipate(odd);
+        let mut correlation = |lag| to_correlation(autocovariance.at(lag, values, *length));
         let (mut sum, mut least_pair) = (0.0, f64::INFINITY);
         let mut lag = 2;
         while lag + 2 < *length && even + odd > 0.0 {

@@ -119,6 +119,7 @@ fn extreme_scales_neither_overflow_nor_underflow() {
         let mut expected = figures(&series(2, 101, 0.5));
         expected[..5].iter_mut().for_each(|figure| *figure *= scale);
         let found = figures(&mapped(series(2, 101, 0.5), |_, x| x * scale));
+        // Not R-hat: rounding decides whether the two draws beside the median tie when folded.
         assert!(
             (0..8).all(|i| (found[i] / expected[i] - 1.0).abs() < 1e-10),
             "{found:?}"
