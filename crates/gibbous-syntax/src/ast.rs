@@ -7,7 +7,7 @@ use crate::Span;
 #[derive(Clone, Debug)]
 pub struct Program {
     pub declarations: Vec<Declaration>,
-    /// The `data` block, empty if there is none.
+    /// The `data` block and classic BUGS's `const` list; empty if there are none.
     pub data: Vec<Statement>,
     pub model: Vec<Statement>,
 }

@@ -88,7 +88,14 @@ impl fmt::Display for Error {
         let group = group
             .elements(report.notes.iter().map(|text| Level::NOTE.message(text)))
             .elements(report.helps.iter().map(|text| Level::HELP.message(text)));
-        formatter.write_str(&Renderer::plain().render(&[group]))
+        // The snippets have no path, as their columns are wrong once a line is cut. That leaves
+        // the renderer's path lines empty.
+        let rendered = Renderer::plain().render(&[group]);
+        let lines: Vec<_> = rendered
+            .lines()
+            .filter(|line| line.trim() != ":::")
+            .collect();
+        formatter.write_str(&lines.join("\n"))
     }
 }
 

@@ -11,12 +11,20 @@ use crate::{Error, Source, Span};
 pub fn parse_model(source: &Source) -> Result<Program, Error> {
     let cursor = &mut Cursor::new(source)?;
     let mut declarations = Vec::new();
-    let mut data = None;
+    let mut data = Vec::new();
     loop {
         if cursor.eat_name("var") {
             declaration_list(cursor, &mut declarations)?;
-        } else if data.is_none() && cursor.eat_name("data") {
-            data = Some(statement::block(cursor)?);
+        } else if cursor.eat_name("const") {
+            data.extend(statement::constants(cursor)?);
+        } else if cursor.eat_name("data") {
+            if cursor.at("{") {
+                data.extend(statement::block(cursor)?);
+            } else {
+                skip_file_list(cursor)?;
+            }
+        } else if cursor.eat_name("inits") {
+            skip_file_list(cursor)?;
         } else if cursor.eat_name("model") {
             // WinBUGS lets a title follow.
             if !at_section(cursor) {
@@ -40,7 +48,7 @@ pub fn parse_model(source: &Source) -> Result<Program, Error> {
     )?;
     Ok(Program {
         declarations,
-        data: data.unwrap_or_default(),
+        data,
         model,
     })
 }
@@ -55,7 +63,22 @@ fn name(cursor: &mut Cursor, wanted: &str) -> Result<Name, Error> {
 }
 
 fn at_section(cursor: &Cursor) -> bool {
-    matches!(cursor.peek_name(), Some("var" | "data" | "model"))
+    matches!(
+        cursor.peek_name(),
+        Some("const" | "var" | "data" | "inits" | "model")
+    )
+}
+
+/// Classic BUGS named its files in the model: `data x, y in "a.dat";`. The caller supplies them.
+fn skip_file_list(cursor: &mut Cursor) -> Result<(), Error> {
+    while !cursor.eat(";") {
+        if cursor.at("\"") {
+            cursor.quoted()?;
+        } else if cursor.name().is_none() && !cursor.eat(",") {
+            return Err(cursor.expected("a `data { ... }` block or `in \"file\";`"));
+        }
+    }
+    Ok(())
 }
 
 fn declaration_list(cursor: &mut Cursor, list: &mut Vec<Declaration>) -> Result<(), Error> {
@@ -67,7 +90,10 @@ fn declaration_list(cursor: &mut Cursor, list: &mut Vec<Declaration>) -> Result<
             Vec::new()
         };
         list.push(Declaration { name, dims });
-        let separated = cursor.eat(",") || cursor.eat(";");
+        if cursor.eat(",") && !matches!(cursor.peek_name(), Some("model") | None) {
+            continue;
+        }
+        let separated = cursor.eat(";");
         if at_section(cursor) || cursor.peek_name().is_none() {
             return Ok(());
         }

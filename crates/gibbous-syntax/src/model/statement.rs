@@ -18,6 +18,16 @@ pub(super) fn block(cursor: &mut Cursor) -> Result<Vec<Statement>, Error> {
     Ok(statements)
 }
 
+/// `N = 42, T = 17` after classic BUGS's `const`.
+pub(super) fn constants(cursor: &mut Cursor) -> Result<Vec<Statement>, Error> {
+    let mut constants = Vec::new();
+    while constants.is_empty() || cursor.eat(",") {
+        let constant = name(cursor, "a constant")?;
+        constants.push(Statement::Relation(relation(cursor, constant)?));
+    }
+    Ok(constants)
+}
+
 fn statement(cursor: &mut Cursor) -> Result<Statement, Error> {
     let first = name(cursor, "a relation or a loop")?;
     match first.text.as_str() {

@@ -80,10 +80,10 @@ impl Column {
         usual: Mark,
     ) -> Result<Array, Error> {
         if let Some(witness) = &self.first_text {
-            let help = if witness.text.contains(|c: char| c.is_ascii_digit()) {
+            let help = if witness.text.contains(char::is_numeric) {
                 "write plain numbers, without units, signs like % or thousands separators"
             } else {
-                "code categories as 1, 2, ... and write `NA` for a missing value"
+                "code categories as 1, 2, ..., write `NA` if missing, and delete any row of units"
             };
             return Err(self.error(source, witness, "is not a number").help(help));
         }

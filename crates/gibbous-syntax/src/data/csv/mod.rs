@@ -131,8 +131,7 @@ impl<'a> Table<'a> {
         layout::is_comment(record)
             || (record.len() == 1
                 && self.columns.len() > 1
-                && trim(&record[0])
-                    .starts_with(|c: char| c.is_alphabetic() || c == '#' || c == '*')
+                && !trim(&record[0]).starts_with(|c: char| c.is_ascii_digit())
                 && !Cell::read(&record[0]).is_value())
     }
 
@@ -169,6 +168,14 @@ impl<'a> Table<'a> {
             ))
             .at(source, gap)
             .help("write `NA` if a value is missing, or delete the line"));
+        }
+        let mut words = source.excerpt(last_row).split_whitespace();
+        if self.columns.len() == 1 && words.nth(1).is_some_and(|word| Cell::read(word).is_value()) {
+            return Err(
+                Error::new("the cells of this table are separated by spaces")
+                    .at(source, last_row)
+                    .help("use commas or tabs, or head the columns `x[] y[]` as in WinBUGS"),
+            );
         }
         let mut data = Data::default();
         for (row, warning) in [
