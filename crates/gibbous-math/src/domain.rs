@@ -62,7 +62,7 @@ pub struct Parameter {
 }
 
 /// Displays a number in full, with an exponent if it is huge or tiny.
-pub(crate) struct Readable(pub(crate) f64);
+pub struct Readable(pub f64);
 
 impl fmt::Display for Readable {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

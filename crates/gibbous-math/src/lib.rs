@@ -9,7 +9,7 @@ pub mod special;
 mod stream;
 mod univariate;
 
-pub use domain::{Domain, DomainError, Parameter};
+pub use domain::{Domain, DomainError, Parameter, Readable};
 pub use multivariate::*;
 pub use real::Real;
 pub use stream::{Key, Stream};

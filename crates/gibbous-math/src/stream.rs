@@ -42,6 +42,12 @@ impl Key {
         ))
     }
 
+    /// A finite number that stands for the key, for code that handles only numbers.
+    #[inline]
+    pub fn as_number(self) -> f64 {
+        f64::from_bits(self.0 >> 2)
+    }
+
     #[inline]
     pub fn stream(self) -> Stream {
         let mut seed = [0; 32];

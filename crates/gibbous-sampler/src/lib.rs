@@ -1,1 +1,19 @@
 //! Step kernels, starting values and the planner.
+//!
+//! A [`Plan`] gives each step of a scan a kernel and starts chains, whose [`State`] is all that
+//! changes. A [`Monitor`] turns states into the [`Columns`] that a run records.
+
+mod algebra;
+mod columns;
+mod kernel;
+mod monitor;
+mod plan;
+mod select;
+mod site;
+mod start;
+mod state;
+
+pub use columns::{Column, Columns};
+pub use monitor::Monitor;
+pub use plan::{Incident, Plan, PlannedStep, Report, StepReport};
+pub use state::State;

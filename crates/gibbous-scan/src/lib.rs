@@ -65,7 +65,7 @@ pub use finite::push_forward;
 pub use footprint::Footprint;
 pub use gibbous_math::{Key, Stream};
 pub use mixture::{Mixture, WeightError};
-pub use parallel::run_in_parallel;
+pub use parallel::{run_in_parallel, with_threads};
 pub use parse::{ParseError, parse, parse_selectors};
 pub use request::{Range, Request, Selector};
 pub use scan::Scan;

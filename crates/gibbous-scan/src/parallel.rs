@@ -3,21 +3,25 @@
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-/// Calls `job` on each of `chains`, and returns the results in the same order.
-///
-/// The jobs share a pool of `threads` threads, or of one per core if that is 0.
-/// They run on the calling thread if `threads` is 1, or if no pool can be started.
+/// Runs `work` so that whatever it does in parallel uses `threads` threads, or one per core if
+/// that is 0.
+pub fn with_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    match ThreadPoolBuilder::new().num_threads(threads).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}
+
+/// Calls `job` on each of `chains`, on `threads` threads as in [`with_threads`], and returns the
+/// results in the same order.
 pub fn run_in_parallel<C: Send, R: Send>(
     chains: impl IntoIterator<Item = C>,
     threads: usize,
     job: impl Fn(C) -> R + Sync,
 ) -> Vec<R> {
-    if threads != 1
-        && let Ok(pool) = ThreadPoolBuilder::new().num_threads(threads).build()
-    {
-        let chains: Vec<C> = chains.into_iter().collect();
-        // Jobs are few and long, so none should queue behind another in a batch.
-        return pool.install(|| chains.into_par_iter().with_max_len(1).map(&job).collect());
-    }
-    chains.into_iter().map(job).collect()
+    let chains: Vec<C> = chains.into_iter().collect();
+    // Jobs are few and long, so none should queue behind another in a batch.
+    with_threads(threads, || {
+        chains.into_par_iter().with_max_len(1).map(&job).collect()
+    })
 }

@@ -1,0 +1,145 @@
+//! Copying expressions from one graph into another, with their inputs replaced.
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::{Graph, Id, Node, Value};
+
+/// Says what an input of the source graph becomes.
+pub trait Inputs {
+    /// Nodes of the source, all earlier than the input, that its replacement is made from.
+    fn needs(&self, _slot: u32) -> &[Id] {
+        &[]
+    }
+
+    fn replace(&mut self, copier: &mut Copier, node: Id, slot: u32) -> Value;
+}
+
+impl<F: FnMut(&mut Graph, Id, u32) -> Value> Inputs for F {
+    fn replace(&mut self, copier: &mut Copier, node: Id, slot: u32) -> Value {
+        self(&mut copier.target, node, slot)
+    }
+}
+
+/// Builds a small graph from parts of a large one. Copies are simplified afresh.
+pub struct Copier<'a> {
+    source: &'a Graph,
+    pub target: Graph,
+    copies: HashMap<Id, Value>,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(source: &'a Graph) -> Self {
+        Copier {
+            source,
+            target: Graph::default(),
+            copies: HashMap::default(),
+        }
+    }
+
+    /// Forgets what has been copied, so that it can be copied again with other inputs.
+    pub fn forget(&mut self) {
+        self.copies.clear();
+    }
+
+    /// Copies `roots` and all that they need, keeping their order in the source.
+    pub fn copy(&mut self, roots: impl IntoIterator<Item = Id>, inputs: &mut impl Inputs) {
+        let source = self.source;
+        let mut order = Vec::new();
+        let mut add = |id: Id, order: &mut Vec<Id>| {
+            if !matches!(source.node(id), Node::Constant(_)) {
+                self.copies.entry(id).or_insert_with(|| {
+                    order.push(id);
+                    Value::ZERO
+                });
+            }
+        };
+        roots.into_iter().for_each(|root| add(root, &mut order));
+        let mut next = 0;
+        while let Some(&id) = order.get(next) {
+            next += 1;
+            match source.node(id) {
+                Node::Input(slot) => inputs
+                    .needs(slot)
+                    .iter()
+                    .for_each(|&need| add(need, &mut order)),
+                _ => source.for_each_operand(id, |operand| add(operand, &mut order)),
+            }
+        }
+        order.sort_unstable();
+        for id in order {
+            let copy = match source.node(id) {
+                Node::Input(slot) => inputs.replace(self, id, slot),
+                Node::Item { .. } => continue,
+                node => self.rebuild(id, node),
+            };
+            self.copies.insert(id, copy);
+        }
+    }
+
+    /// The copy of a node that [`copy`](Self::copy) has reached.
+    #[inline]
+    pub fn get(&self, id: Id) -> Value {
+        copy_of(self.source, &self.copies, id)
+    }
+
+    /// The same, as a node: what a list needs.
+    pub fn id(&mut self, id: Id) -> Id {
+        self.target.id(self.get(id))
+    }
+
+    fn rebuild(&mut self, id: Id, node: Node) -> Value {
+        match node {
+            Node::Unary(operation, a) => self.target.unary(operation, self.get(a)),
+            Node::Binary(operation, a, b) => {
+                self.target.binary(operation, self.get(a), self.get(b))
+            }
+            Node::Linear {
+                offset,
+                terms,
+                weights,
+            } => {
+                let copies = terms
+                    .iter()
+                    .map(|&term| copy_of(self.source, &self.copies, term));
+                let scaled = copies
+                    .zip(weights)
+                    .map(|(copy, &weight)| copy.scaled(weight));
+                self.target.sum(scaled.chain([Value::constant(offset)]))
+            }
+            Node::List(items) => {
+                let items: SmallVec<[Id; 16]> = items.iter().map(|&item| self.id(item)).collect();
+                Value::of(self.target.list(&items))
+            }
+            Node::Select { index, table } => {
+                let table = self.id(table);
+                self.target.select(self.get(index), table)
+            }
+            Node::Call {
+                function,
+                arguments,
+                results,
+            } => {
+                let arguments = self.id(arguments);
+                let lists = self.target.items(arguments).to_vec();
+                let items = self
+                    .target
+                    .call_on_lists(function, &lists, results as usize);
+                self.copies
+                    .extend((id.index() + 1..).map(Id::new).zip(items));
+                Value::ZERO
+            }
+            Node::Constant(_) | Node::Input(_) | Node::Item { .. } => {
+                unreachable!("leaves are not rebuilt")
+            }
+        }
+    }
+}
+
+#[inline]
+fn copy_of(source: &Graph, copies: &HashMap<Id, Value>, id: Id) -> Value {
+    match source.node(id) {
+        Node::Constant(number) => Value::constant(number),
+        _ => copies[&id],
+    }
+}

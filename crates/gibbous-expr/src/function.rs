@@ -1,0 +1,138 @@
+//! Functions of whole arrays, and others that are not built from elementwise operations.
+
+use gibbous_math::{Key, Multivariate, Univariate, linalg};
+use smallvec::SmallVec;
+
+/// Each takes a few flat arrays. Scalar arguments share the first array, in the order given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Inverse,
+    LnDet,
+    MatrixExp,
+    /// `[rows]`, then the two matrices.
+    MatrixProduct,
+    Sort,
+    Rank,
+    Order,
+    /// `[x]`, the abscissae, the ordinates.
+    Interpolate,
+    /// Positions from 1, and a weight for each: the total weight at each position.
+    Tally,
+    /// `[x, digits]`, with ties to even.
+    RoundTo,
+    /// `[x, parameters..]`.
+    LnDensity(Univariate),
+    /// `[x, parameters..]`.
+    Cdf(Univariate),
+    /// `[probability, parameters..]`.
+    Quantile(Univariate),
+    /// `[low, high, parameters..]`.
+    LnMass(Univariate),
+    /// `[key, label, low, high, parameters..]`: a draw that depends on nothing else.
+    Draw(Univariate),
+    /// `[key, label]`, then the parameters.
+    DrawArray(Multivariate),
+}
+
+fn side(matrix: &[f64]) -> usize {
+    matrix.len().isqrt()
+}
+
+impl Function {
+    /// Fills `out`, with NaN where the arguments are invalid.
+    #[inline(never)]
+    pub fn apply(self, arguments: &[&[f64]], out: &mut [f64]) {
+        let first = arguments[0];
+        match self {
+            Function::Inverse => {
+                if !linalg::inverse_into(first, side(first), out) {
+                    out.fill(f64::NAN);
+                }
+            }
+            Function::LnDet => out[0] = linalg::ln_det(first, side(first)).unwrap_or(f64::NAN),
+            Function::MatrixExp => linalg::exp_into(first, side(first), out),
+            Function::MatrixProduct => {
+                let rows = first[0] as usize;
+                let inner = arguments[1].len() / rows;
+                linalg::multiply_into(
+                    arguments[1],
+                    arguments[2],
+                    rows,
+                    inner,
+                    out.len() / rows,
+                    out,
+                );
+            }
+            Function::Sort | Function::Rank | Function::Order => self.arrange(first, out),
+            Function::Interpolate => out[0] = interpolate(first[0], arguments[1], arguments[2]),
+            Function::Tally => {
+                out.fill(0.0);
+                for (&position, weight) in first.iter().zip(arguments[1]) {
+                    if let Some(total) = out.get_mut((position as usize).wrapping_sub(1)) {
+                        *total += weight;
+                    }
+                }
+            }
+            Function::RoundTo => out[0] = round_to(first[0], first[1]),
+            Function::LnDensity(law) => out[0] = law.ln_density(first[0], &first[1..]),
+            Function::Cdf(law) => out[0] = law.cdf(first[0], &first[1..]),
+            Function::Quantile(law) => out[0] = law.quantile(first[0], &first[1..]),
+            Function::LnMass(law) => out[0] = law.ln_mass_between(first[0], first[1], &first[2..]),
+            Function::Draw(law) => {
+                let (low, high, parameters) = (first[2], first[3], &first[4..]);
+                let rng = &mut key(first).stream();
+                out[0] = if law.check(parameters).is_err() || !(low <= high) {
+                    f64::NAN
+                } else if low == f64::NEG_INFINITY && high == f64::INFINITY {
+                    law.draw(parameters, rng)
+                } else {
+                    law.draw_between(low, high, parameters, rng)
+                };
+            }
+            Function::DrawArray(law) => match law.check(&arguments[1..]) {
+                Ok(()) => law.draw(&arguments[1..], &mut key(first).stream(), out),
+                Err(_) => out.fill(f64::NAN),
+            },
+        }
+    }
+
+    fn arrange(self, values: &[f64], out: &mut [f64]) {
+        if values.iter().any(|x| x.is_nan()) {
+            return out.fill(f64::NAN);
+        }
+        let mut order: SmallVec<[u32; 32]> = (0..values.len() as u32).collect();
+        // Adding zero merges the two signs of zero; the stable sort leaves ties in position.
+        order.sort_by(|&a, &b| (values[a as usize] + 0.0).total_cmp(&(values[b as usize] + 0.0)));
+        for (place, &from) in order.iter().enumerate() {
+            match self {
+                Function::Sort => out[place] = values[from as usize],
+                Function::Rank => out[from as usize] = (place + 1) as f64,
+                _ => out[place] = f64::from(from + 1),
+            }
+        }
+    }
+}
+
+fn key(arguments: &[f64]) -> Key {
+    Key::new(arguments[0].to_bits()).with(arguments[1] as u64)
+}
+
+fn interpolate(x: f64, xs: &[f64], ys: &[f64]) -> f64 {
+    if x.is_nan() || !xs.is_sorted_by(|a, b| a < b) {
+        return f64::NAN;
+    }
+    match xs.partition_point(|&knot| knot <= x) {
+        0 => ys[0],
+        i if i == xs.len() => ys[i - 1],
+        i => ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]),
+    }
+}
+
+fn round_to(x: f64, digits: f64) -> f64 {
+    let unit = 10f64.powf(digits.abs());
+    if digits < 0.0 {
+        (x / unit).round_ties_even() * unit
+    } else {
+        (x * unit).round_ties_even() / unit
+    }
+}

@@ -1,0 +1,26 @@
+//! Shared scalar expressions, compiled to batched column programs.
+//!
+//! A [`Graph`] holds expressions over a state vector, simplified as they are built. A [`Program`]
+//! computes chosen ones on SIMD lanes. Nothing here knows of models.
+
+mod build;
+mod copy;
+mod evaluate;
+mod facts;
+mod function;
+mod graph;
+mod logarithm;
+mod operation;
+mod program;
+mod sum;
+mod symbol;
+mod value;
+
+pub use copy::{Copier, Inputs};
+pub use facts::Facts;
+pub use function::Function;
+pub use graph::{Graph, Node};
+pub use operation::{Binary, Library, Unary};
+pub use program::{Cost, Memory, Program, Summation};
+pub use symbol::{Symbol, Symbols};
+pub use value::{Id, Value};

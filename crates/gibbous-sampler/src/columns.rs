@@ -1,0 +1,167 @@
+//! Choosing what a run records.
+
+use foldhash::HashSet;
+use gibbous_expr::Id;
+use gibbous_graph::{Element, Model, Reach};
+use gibbous_scan::Selector;
+use gibbous_syntax::Error;
+
+use crate::select::{is_top_level, select};
+
+/// With no monitors named, arrays with more latent elements than this are left out.
+const LARGEST_DEFAULT: usize = 100;
+/// Derived quantities are kept by default up to this size.
+const LARGEST_DERIVED: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Quantity {
+    Node(Id),
+    Number(f64),
+    Deviance,
+    LnDensity,
+}
+
+/// One scalar that a run records.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    /// False for what is recorded only so that the verdict can watch it.
+    pub is_monitored: bool,
+    pub(crate) quantity: Quantity,
+}
+
+/// The columns of a run.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    pub columns: Vec<Column>,
+    /// Large latent arrays that the default leaves out, with their numbers of unknowns.
+    pub left_out: Vec<(String, usize)>,
+    seen: HashSet<(usize, usize)>,
+}
+
+impl Columns {
+    /// The selected elements or, if there are no selectors, the parameters; then the watched ones.
+    pub fn choose(model: &Model, selectors: &[Selector]) -> Result<Columns, Error> {
+        let mut chosen = Columns::default();
+        for selector in selectors {
+            if selector.name == "deviance" && model.find_variable("deviance").is_none() {
+                if !chosen
+                    .columns
+                    .iter()
+                    .any(|column| column.quantity == Quantity::Deviance)
+                {
+                    chosen.columns.push(Column {
+                        name: selector.name.clone(),
+                        is_monitored: true,
+                        quantity: Quantity::Deviance,
+                    });
+                }
+                continue;
+            }
+            let (variable, elements) = select(model, selector)?;
+            if elements
+                .iter()
+                .all(|&element| model.variables()[variable].element(element) == Element::Undefined)
+            {
+                return Err(Error::new(format!(
+                    "`{selector}` cannot be monitored: nothing defines it"
+                )));
+            }
+            elements
+                .into_iter()
+                .for_each(|element| chosen.add(model, variable, element, true));
+        }
+        let mut unknowns = vec![Vec::new(); model.variables().len()];
+        (0..model.unknowns().len() as u32)
+            .for_each(|slot| unknowns[model.prior(slot).variable].push(slot));
+        if selectors.is_empty() {
+            chosen.add_parameters(model, &unknowns);
+        }
+        chosen.add_watched(model, &unknowns);
+        Ok(chosen)
+    }
+
+    fn add(&mut self, model: &Model, variable: usize, element: usize, is_monitored: bool) {
+        let array = &model.variables()[variable];
+        let quantity = match array.element(element) {
+            Element::Undefined => return,
+            Element::Number(number) => Quantity::Number(number),
+            Element::Node(node) => Quantity::Node(node),
+        };
+        if self.seen.insert((variable, element)) {
+            self.columns.push(Column {
+                name: array.element_name(element),
+                is_monitored,
+                quantity,
+            });
+        }
+    }
+
+    /// The unknowns, and the small derived quantities that only a reader can be meant to use.
+    fn add_parameters(&mut self, model: &Model, unknowns: &[Vec<u32>]) {
+        let mut feeding = Reach::default();
+        feeding.search_up(
+            model,
+            model
+                .informative_factors()
+                .flat_map(|index| model.factor(index).arguments)
+                .copied(),
+        );
+        let mut order: Vec<_> = (0..unknowns.len())
+            .filter(|&index| model.variables()[index].is_defined_by_model())
+            .collect();
+        order.sort_by_key(|&index| model.variables()[index].name());
+        for index in order {
+            let (variable, slots) = (&model.variables()[index], &unknowns[index]);
+            let is_latent = |&slot: &u32| !is_parameter(model, slot);
+            if slots.len() > LARGEST_DEFAULT && slots.iter().any(is_latent) {
+                self.left_out
+                    .push((variable.name().to_owned(), slots.len()));
+            } else if !slots.is_empty()
+                || variable.size() <= LARGEST_DERIVED
+                || model.unknowns().is_empty()
+            {
+                let is_wanted = |&element: &usize| match variable.element(element) {
+                    Element::Node(node) => !slots.is_empty() || !feeding.contains(node),
+                    _ => model.unknowns().is_empty(),
+                };
+                (0..variable.size())
+                    .filter(is_wanted)
+                    .for_each(|element| self.add(model, index, element, true));
+            }
+        }
+    }
+
+    /// Redrawn quantities can look well mixed above a stuck scale, so the verdict sees these too.
+    fn add_watched(&mut self, model: &Model, unknowns: &[Vec<u32>]) {
+        for (variable, slots) in unknowns
+            .iter()
+            .enumerate()
+            .filter(|(_, slots)| slots.len() <= LARGEST_DEFAULT)
+        {
+            for &slot in slots.iter().filter(|&&slot| is_parameter(model, slot)) {
+                self.add(
+                    model,
+                    variable,
+                    model.unknowns()[slot as usize].element as usize,
+                    false,
+                );
+            }
+        }
+        if (0..model.unknowns().len() as u32).any(|slot| model.prior(slot).is_informative) {
+            self.columns.push(Column {
+                name: "log density".to_owned(),
+                is_monitored: false,
+                quantity: Quantity::LnDensity,
+            });
+        }
+    }
+}
+
+/// Whether an unknown is continuous, shapes the posterior and has a fixed prior.
+fn is_parameter(model: &Model, slot: u32) -> bool {
+    let unknown = model.unknowns()[slot as usize];
+    model.prior(slot).is_informative
+        && !model.graph().facts(unknown.node).integer
+        && is_top_level(model, unknown.factor)
+}

@@ -1,0 +1,189 @@
+//! Computing the quantities that a run records, from the state of a chain.
+
+use gibbous_expr::{Copier, Facts, Function, Graph, Id, Inputs, Program, Summation, Value};
+use gibbous_graph::{Densities, Law, Model};
+use gibbous_math::Key;
+
+use crate::State;
+use crate::columns::{Column, Quantity};
+use crate::plan::parallel::map_in_order;
+use crate::state::carve;
+
+/// The slot of the one varying input: the key that predictive draws are made from.
+const KEY_SLOT: u32 = u32::MAX;
+/// A sum of densities is split into programs of this many factors.
+const FACTORS_PER_PART: usize = 8192;
+
+/// Turns states into rows of numbers.
+///
+/// A column has the same bits whatever else is monitored: sums are taken in order, and each
+/// predictive node draws from a stream of its own.
+pub struct Monitor {
+    nodes: Program,
+    /// A column, and programs whose outputs add up to it.
+    totals: Vec<(usize, Vec<Program>)>,
+    width: usize,
+}
+
+/// Replaces each unknown that no data depend on by a draw from its distribution.
+struct Predictive<'a> {
+    model: &'a Model,
+    /// The last node drawn, with its elements.
+    drawn: Option<(u32, Vec<Value>)>,
+}
+
+impl Inputs for Predictive<'_> {
+    fn needs(&self, slot: u32) -> &[Id] {
+        let prior = self.model.prior(slot);
+        if prior.is_informative {
+            &[]
+        } else {
+            &prior.arguments[1..]
+        }
+    }
+
+    fn replace(&mut self, copier: &mut Copier, node: Id, slot: u32) -> Value {
+        let model = self.model;
+        let (index, prior) = (model.unknowns()[slot as usize].factor, model.prior(slot));
+        if prior.is_informative {
+            return Value::of(copier.target.input(slot, model.graph().facts(node)));
+        }
+        let elements = model.value_nodes(index);
+        if self.drawn.as_ref().is_none_or(|&(drawn, _)| drawn != index) {
+            self.drawn = Some((index, draw(model, index, copier)));
+        }
+        let position = elements
+            .iter()
+            .position(|&element| element == node)
+            .unwrap_or(0);
+        self.drawn
+            .as_ref()
+            .map_or(Value::ZERO, |(_, draws)| draws[position])
+    }
+}
+
+fn draw(model: &Model, index: u32, copier: &mut Copier) -> Vec<Value> {
+    let factor = model.factor(index);
+    let stream = [
+        Value::of(copier.target.input(KEY_SLOT, Facts::ANY.varying(true))),
+        Value::constant(f64::from(index)),
+    ];
+    match factor.law {
+        Law::Scalar(law) => {
+            let unbounded = [f64::NEG_INFINITY, f64::INFINITY].map(Value::constant);
+            let bounds = factor
+                .bounds
+                .map_or(unbounded, |bounds| bounds.map(|bound| copier.get(bound)));
+            let arguments: Vec<_> = stream
+                .into_iter()
+                .chain(bounds)
+                .chain(factor.parameters.iter().map(|&id| copier.get(id)))
+                .collect();
+            vec![copier.target.scalar_call(Function::Draw(law), &arguments)]
+        }
+        Law::Array(law) => {
+            let mut lists = vec![copier.target.list_of(&stream)];
+            for &parameter in factor.parameters {
+                let array = copier.id(parameter);
+                lists.push(copier.target.as_list(array));
+            }
+            copier.target.call_on_lists(
+                Function::DrawArray(law),
+                &lists,
+                model.value_nodes(index).len(),
+            )
+        }
+        law => unreachable!("an unobserved `{}` is no unknown", law.name()),
+    }
+}
+
+/// Programs whose outputs add up to `scale` times the log density of these factors.
+fn total_density(model: &Model, factors: &[u32], scale: f64) -> Vec<Program> {
+    let shares: Vec<_> = factors.chunks(FACTORS_PER_PART).collect();
+    map_in_order(&shares, shares.len() > 8, |share| {
+        let mut copier = Copier::new(model.graph());
+        let roots = share
+            .iter()
+            .flat_map(|&index| model.factor(index).arguments)
+            .copied();
+        copier.copy(roots, &mut |graph: &mut Graph, node, slot| {
+            Value::of(graph.input(slot, model.graph().facts(node)))
+        });
+        let (mut densities, mut terms) = (Densities::default(), Vec::new());
+        share
+            .iter()
+            .for_each(|&index| densities.factor(&mut copier, &model.factor(index), &mut terms));
+        let graph = &mut copier.target;
+        let total = graph.sum(terms).scaled(scale);
+        let total = graph.id(total);
+        Program::compile(graph, &[total], |slot| slot, Summation::Fast)
+    })
+}
+
+impl Monitor {
+    pub fn new(model: &Model, columns: &[Column]) -> Monitor {
+        let node_of = |column: &Column| {
+            if let Quantity::Node(node) = column.quantity {
+                Some(node)
+            } else {
+                None
+            }
+        };
+        let mut copier = Copier::new(model.graph());
+        copier.copy(
+            columns.iter().filter_map(node_of),
+            &mut Predictive { model, drawn: None },
+        );
+        let (mut outputs, mut totals) = (Vec::new(), Vec::new());
+        for (place, column) in columns.iter().enumerate() {
+            let mut total = |is_counted: fn(&Model, u32) -> bool, scale: f64| {
+                let factors: Vec<_> = model
+                    .informative_factors()
+                    .filter(|&index| is_counted(model, index))
+                    .collect();
+                totals.push((place, total_density(model, &factors, scale)));
+            };
+            let value = match column.quantity {
+                Quantity::Node(node) => copier.get(node),
+                Quantity::Number(number) => Value::constant(number),
+                Quantity::Deviance => {
+                    total(|model, index| model.factor(index).is_observed, -2.0);
+                    Value::ZERO
+                }
+                Quantity::LnDensity => {
+                    total(|_, _| true, 1.0);
+                    Value::ZERO
+                }
+            };
+            outputs.push(copier.target.id(value));
+        }
+        let nodes = Program::compile(&copier.target, &outputs, |_| 0, Summation::Ordered);
+        Monitor {
+            nodes,
+            totals,
+            width: columns.len(),
+        }
+    }
+
+    /// One number for each column. `key` names the stream of the predictive draws.
+    pub fn row<'s>(&self, state: &'s mut State, key: Key) -> &'s [f64] {
+        let State {
+            values, scratch, ..
+        } = state;
+        let [row] = carve(&mut scratch.numbers, [self.width]);
+        let memory = scratch.memory.at_least(self.nodes.memory_len());
+        self.nodes.prepare(values, memory);
+        self.nodes.evaluate(&[key.as_number()], memory);
+        row.iter_mut()
+            .zip(self.nodes.outputs(memory, 0))
+            .for_each(|(cell, number)| *cell = number);
+        for (place, parts) in &self.totals {
+            for part in parts {
+                let memory = scratch.memory.at_least(part.memory_len());
+                part.prepare(values, memory);
+                row[*place] += part.output(memory, 0);
+            }
+        }
+        row
+    }
+}

@@ -1,0 +1,66 @@
+//! A model with its data.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use gibbous_graph::Element;
+use gibbous_math::Key;
+use gibbous_syntax::{Data, Source};
+
+use crate::Result;
+
+/// A BUGS model, checked and unrolled over its data. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Model(pub(crate) Arc<gibbous_graph::Model>);
+
+impl Model {
+    /// `seed` matters only if the model's `data` block draws at random.
+    pub fn new(source: &Source, data: Data, seed: u64) -> Result<Model> {
+        Ok(Model(Arc::new(gibbous_graph::Model::compile(
+            source, data, seed,
+        )?)))
+    }
+
+    /// Reads a model file and data files of any format. Later files win where names repeat.
+    pub fn read(model: impl AsRef<Path>, data: &[impl AsRef<Path>], seed: u64) -> Result<Model> {
+        let source = Source::read(model.as_ref())?;
+        let mut merged = Data::default();
+        for path in data {
+            merged.merge(Data::read(path.as_ref())?);
+        }
+        Model::new(&source, merged, seed)
+    }
+
+    /// What was odd about the data without being wrong.
+    pub fn warnings(&self) -> &[String] {
+        self.0.warnings()
+    }
+
+    /// The unrolled model, which [`Columns`](crate::Columns) and [`Monitor`](crate::Monitor) take.
+    pub fn graph(&self) -> &gibbous_graph::Model {
+        &self.0
+    }
+
+    /// Equal for the same text and the same data, however the files were laid out.
+    pub(crate) fn fingerprint(&self) -> String {
+        let text = self
+            .0
+            .source()
+            .text()
+            .split_whitespace()
+            .flat_map(|word| word.bytes().chain([b' ']));
+        let mut key = text.fold(Key::new(0), |key, byte| key.with(byte.into()));
+        for variable in self.0.variables() {
+            key = variable
+                .dims()
+                .iter()
+                .fold(key, |key, &extent| key.with(extent as u64));
+            for element in 0..variable.size() {
+                if let Element::Number(number) = variable.element(element) {
+                    key = key.with(number.to_bits() ^ element as u64);
+                }
+            }
+        }
+        format!("{:016x}", key.as_number().to_bits())
+    }
+}
