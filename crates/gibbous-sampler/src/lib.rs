@@ -15,5 +15,5 @@ mod state;
 
 pub use columns::{Column, Columns};
 pub use monitor::Monitor;
-pub use plan::{Incident, Plan, PlannedStep, Report, StepReport};
+pub use plan::{Incident, Plan, PlannedStep, Report, Settings, StepReport};
 pub use state::State;

@@ -121,7 +121,7 @@ fn total_density(model: &Model, factors: &[u32], scale: f64) -> Vec<Program> {
 }
 
 impl Monitor {
-    pub fn new(model: &Model, columns: &[Column]) -> Monitor {
+    pub(crate) fn new(model: &Model, columns: &[Column]) -> Monitor {
         let node_of = |column: &Column| {
             if let Quantity::Node(node) = column.quantity {
                 Some(node)

@@ -8,8 +8,7 @@ use crate::kernel::Search;
 /// The unknowns and the tuning of a chain. Equal states continue identically.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct State {
-    /// One for each of the model's unknowns. Those outside the scan hold nothing of use.
-    pub values: Vec<f64>,
+    pub(crate) values: Vec<f64>,
     /// One for each step of the plan.
     pub(crate) steps: Vec<StepState>,
     #[serde(skip)]
@@ -17,6 +16,16 @@ pub struct State {
 }
 
 impl State {
+    /// One for each of the model's unknowns. Those outside the scan hold nothing of use.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// For moving a chain by hand, to values of positive density. Its tuning stays.
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
     /// Frees working memory, which the next update makes afresh.
     pub fn release_scratch(&mut self) {
         self.scratch = Scratch::default();

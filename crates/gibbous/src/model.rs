@@ -36,7 +36,7 @@ impl Model {
         self.0.warnings()
     }
 
-    /// The unrolled model, which [`Columns`](crate::Columns) and [`Monitor`](crate::Monitor) take.
+    /// The unrolled model, from which [`Columns`](crate::Columns) are chosen.
     pub fn graph(&self) -> &gibbous_graph::Model {
         &self.0
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use gibbous_draws::{Manifest, Role, Run, RunWriter, Summary, Warning};
-use gibbous_sampler::{Columns, Monitor, Plan, State};
+use gibbous_sampler::{Columns, Monitor, Plan, Settings, State};
 use gibbous_scan::{Chain, Outcome, StepError, run_in_parallel, sink_fn, with_threads};
 use tempfile::TempDir;
 
@@ -43,7 +43,12 @@ impl Fit {
 pub fn plan(model: &Model, options: &Options) -> Result<Plan> {
     options.check()?;
     Ok(with_threads(options.threads, || {
-        Plan::new(model.0.clone(), &options.scan)
+        Plan::new(
+            model.0.clone(),
+            &Settings {
+                scan: options.scan.clone(),
+            },
+        )
     })?)
 }
 
@@ -72,7 +77,7 @@ pub fn sample_with_progress(model: &Model, options: &Options, progress: &Progres
     let chains = run_in_parallel(0..options.chains, options.threads, start)
         .into_iter()
         .collect::<std::result::Result<Vec<_>, _>>()?;
-    let monitor = with_threads(options.threads, || Monitor::new(&model.0, &columns.columns));
+    let monitor = with_threads(options.threads, || plan.monitor(&columns.columns));
 
     // Nothing is written until every chain has started, so that a bad model leaves nothing behind.
     let (folder, temporary) = match &options.output {

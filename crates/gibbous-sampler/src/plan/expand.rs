@@ -89,8 +89,8 @@ pub(super) fn expand(
     })
 }
 
-/// Children first and scales last, so that the data reach the effects before the scales adapt to
-/// their starting values.
+/// Fixed effects first, then latent nodes from the data upwards, and scales last. So from a poor
+/// start the intercept takes up the mean before the effects can, and those before their scale shrinks.
 fn single_site(model: &Model, sampled: &[Vec<u32>]) -> impl Iterator<Item = Order> {
     let mut variables: Vec<_> = sampled.iter().filter(|nodes| !nodes.is_empty()).collect();
     variables.sort_by_key(|nodes| {
@@ -100,15 +100,11 @@ fn single_site(model: &Model, sampled: &[Vec<u32>]) -> impl Iterator<Item = Orde
             .graph()
             .facts(model.value_nodes(last)[0])
             .is_non_negative();
-        (
-            is_top,
-            is_top && is_scale,
-            if is_top {
-                i64::from(last)
-            } else {
-                -i64::from(last)
-            },
-        )
+        if is_top {
+            (if is_scale { 2 } else { 0 }, i64::from(last))
+        } else {
+            (1, -i64::from(last))
+        }
     });
     variables
         .into_iter()

@@ -20,14 +20,28 @@ use self::method::{Built, Wish};
 use self::report::abbreviate;
 pub use self::report::{Report, StepReport};
 pub use self::step::PlannedStep;
-use crate::State;
 use crate::select::{sampled_nodes, selectors_for};
 use crate::site::Structure;
 use crate::start::starting_values;
 use crate::state::{Scratch, StepState};
+use crate::{Column, Monitor, State};
 
 /// Enough for slices to find their widths, and for most chains to forget their start.
 const WARMUP: u64 = 1000;
+
+/// What a user may say about how to sample.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub scan: Scan<Request>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            scan: Scan::Step(Request::Auto),
+        }
+    }
+}
 
 /// How to sample a model. It never changes, so chains share it.
 pub struct Plan {
@@ -38,10 +52,10 @@ pub struct Plan {
 
 impl Plan {
     /// Fails if the scan names what is not an unknown, or misses one.
-    pub fn new(model: Arc<Model>, scan: &Scan<Request>) -> Result<Plan, Error> {
+    pub fn new(model: Arc<Model>, settings: &Settings) -> Result<Plan, Error> {
         let structure = Structure::of(&model)?;
         let sampled = sampled_nodes(&model);
-        let orders = expand(&model, &sampled, scan.clone())?;
+        let orders = expand(&model, &sampled, settings.scan.clone())?;
         check_coverage(&structure, &sampled, &orders)?;
 
         let mut report = Report {
@@ -126,6 +140,11 @@ impl Plan {
             steps: steps.collect(),
             scratch: Scratch::default(),
         }
+    }
+
+    /// What turns this plan's states into rows of these columns.
+    pub fn monitor(&self, columns: &[Column]) -> Monitor {
+        Monitor::new(&self.model, columns)
     }
 
     /// What went wrong in a chain since its warm-up.
