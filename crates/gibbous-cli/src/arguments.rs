@@ -36,6 +36,9 @@ pub(crate) struct Problem {
     /// How to update: auto, single-site, random, or a scan such as 'cycle([a, b], c)'
     #[arg(long, default_value = "auto", value_parser = scan::parse)]
     pub(crate) scan: Scan<Request>,
+    /// Integrate these out, and redraw them for output
+    #[arg(long, value_name = "NAMES", value_parser = selectors)]
+    pub(crate) collapse: Vec<Selectors>,
     /// Makes the run repeatable [default: a fresh one, shown in the summary]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,

@@ -60,6 +60,11 @@ fn load(problem: Problem, seed: u64) -> Result<(Model, Options)> {
         Options {
             seed,
             scan: problem.scan,
+            collapse: problem
+                .collapse
+                .into_iter()
+                .flat_map(|selectors| selectors.0)
+                .collect(),
             threads: problem.threads.unwrap_or(0),
             ..Options::default()
         },

@@ -87,6 +87,20 @@ impl Graph {
             Binary::Power => self.power(a, b),
             Binary::Equal | Binary::Close => self.equal(operation, a, b),
             Binary::Min | Binary::Max if a == b => a,
+            Binary::Min | Binary::Max => {
+                let nothing = Some(if operation == Binary::Min {
+                    f64::INFINITY
+                } else {
+                    f64::NEG_INFINITY
+                });
+                if a.known() == nothing {
+                    b
+                } else if b.known() == nothing {
+                    a
+                } else {
+                    self.plain_binary(operation, a, b)
+                }
+            }
             _ => self.plain_binary(operation, a, b),
         }
     }

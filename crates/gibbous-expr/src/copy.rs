@@ -29,17 +29,23 @@ pub struct Copier<'a> {
 }
 
 impl<'a> Copier<'a> {
-    pub fn new(source: &'a Graph) -> Self {
+    /// `nodes` is about how many will be copied.
+    pub fn new(source: &'a Graph, nodes: usize) -> Self {
+        let copies = HashMap::with_capacity_and_hasher(nodes, Default::default());
         Copier {
             source,
-            target: Graph::default(),
-            copies: HashMap::default(),
+            target: Graph::with_capacity(2 * nodes),
+            copies,
         }
     }
 
-    /// Forgets what has been copied, so that it can be copied again with other inputs.
-    pub fn forget(&mut self) {
-        self.copies.clear();
+    /// Copies into a graph that has nodes already.
+    pub fn onto(source: &'a Graph, target: Graph) -> Self {
+        Copier {
+            source,
+            target,
+            copies: HashMap::default(),
+        }
     }
 
     /// Copies `roots` and all that they need, keeping their order in the source.

@@ -119,6 +119,18 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl Graph {
+    /// An empty graph with room for this many nodes.
+    pub fn with_capacity(nodes: usize) -> Self {
+        Graph {
+            nodes: Vec::with_capacity(nodes),
+            facts: Vec::with_capacity(nodes),
+            ids: Vec::with_capacity(2 * nodes),
+            weights: Vec::with_capacity(3 * nodes),
+            shared: HashTable::with_capacity(nodes),
+            ..Graph::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -132,7 +144,7 @@ impl Graph {
         self.nodes.len() + self.ids.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node(&self, id: Id) -> Node<'_> {
         match self.nodes[id.index()] {
             Stored::Constant(number) => Node::Constant(number),
@@ -163,7 +175,7 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn for_each_operand(&self, id: Id, mut visit: impl FnMut(Id)) {
         match self.node(id) {
             Node::Constant(_) | Node::Input(_) => {}
@@ -188,14 +200,16 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn facts(&self, id: Id) -> Facts {
         self.facts[id.index()]
     }
 
+    #[inline]
     pub fn facts_of(&self, value: Value) -> Facts {
         match value.node() {
             None => Facts::constant(value.offset),
+            Some(id) if value == Value::of(id) => self.facts(id),
             Some(id) => Facts::linear(value.offset, [(self.facts(id), value.scale)].into_iter()),
         }
     }
@@ -206,7 +220,7 @@ impl Graph {
     }
 
     /// The node as a value, with constants and one-term sums unwrapped.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, id: Id) -> Value {
         match self.node(id) {
             Node::Constant(number) => Value::constant(number),

@@ -5,11 +5,14 @@
 
 mod build;
 mod copy;
+mod derivative;
 mod evaluate;
 mod facts;
 mod function;
 mod graph;
+mod identity;
 mod logarithm;
+mod matrix;
 mod operation;
 mod program;
 mod sum;
@@ -20,6 +23,7 @@ pub use copy::{Copier, Inputs};
 pub use facts::Facts;
 pub use function::Function;
 pub use graph::{Graph, Node};
+pub use matrix::transposed;
 pub use operation::{Binary, Library, Unary};
 pub use program::{Cost, Memory, Program, Summation};
 pub use symbol::{Symbol, Symbols};

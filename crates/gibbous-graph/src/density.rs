@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use gibbous_expr::{Binary, Copier, Function, Graph, Id, Node, Symbols, Unary, Value};
-use gibbous_math::{Domain, Multivariate, Univariate};
+use gibbous_math::{Domain, Multivariate, Real, Univariate};
 use smallvec::SmallVec;
 
 use crate::{Factor, Law};
@@ -51,6 +51,12 @@ fn require_support(
         .for_each(|high| require_at_least(graph, high, x, terms));
 }
 
+fn require_valid(graph: &mut Graph, law: Univariate, parameters: &[Value], terms: &mut Vec<Value>) {
+    for (&parameter, description) in parameters.iter().zip(law.parameters()) {
+        require_within(graph, parameter, description.domain, terms);
+    }
+}
+
 fn formula(
     graph: &mut Graph,
     law: Univariate,
@@ -58,9 +64,7 @@ fn formula(
     parameters: &[Value],
     terms: &mut Vec<Value>,
 ) {
-    for (&parameter, description) in parameters.iter().zip(law.parameters()) {
-        require_within(graph, parameter, description.domain, terms);
-    }
+    require_valid(graph, law, parameters, terms);
     let symbols = Symbols::new(graph);
     let closed_form = law
         .formula(symbols.of(x), &symbols.all(parameters))
@@ -93,33 +97,72 @@ pub(crate) fn ln_density_anywhere(
 pub fn ln_mass(
     graph: &mut Graph,
     law: Univariate,
-    [low, high]: [Value; 2],
+    bounds: [Value; 2],
     parameters: &[Value],
 ) -> Value {
-    let [least, most] = support(graph, law, parameters).map(|end| end.map(Value::known));
+    closed_ln_mass(graph, law, bounds, parameters).unwrap_or_else(|| {
+        graph.scalar_call(Function::LnMass(law), &[&bounds, parameters].concat())
+    })
+}
+
+fn closed_ln_mass(
+    graph: &mut Graph,
+    law: Univariate,
+    bounds: [Value; 2],
+    parameters: &[Value],
+) -> Option<Value> {
+    let [least, most] = support(graph, law, parameters);
     let (least, most) = (
-        least.unwrap_or(Some(f64::NEG_INFINITY)),
-        most.unwrap_or(Some(f64::INFINITY)),
+        least.map_or(Some(f64::NEG_INFINITY), Value::known)?,
+        most.map_or(Some(f64::INFINITY), Value::known)?,
     );
-    if let (Some(least), Some(most)) = (least, most) {
-        let tail = match (graph.facts_of(low), graph.facts_of(high)) {
-            (from, to) if from.high() <= least && to.low() >= most => return Value::ZERO,
-            (from, to) if to.low() >= most && from.low() >= least && from.high() <= most => {
-                Some((low, true))
-            }
-            (from, to) if from.high() <= least && to.low() >= least && to.high() <= most => {
-                Some((high, false))
-            }
-            _ => None,
-        };
-        let symbols = Symbols::new(graph);
-        if let Some((x, upper)) = tail
-            && let Some(formula) = law.tail_formula(symbols.of(x), &symbols.all(parameters), upper)
+    let [from, to] = bounds.map(|bound| graph.facts_of(bound));
+    let is_open = [from.high() <= least, to.low() >= most];
+    let is_inside = [from, to].map(|facts| least <= facts.low() && facts.high() <= most);
+    let symbols = Symbols::new(graph);
+    let tail = |side: usize, upper| {
+        law.tail_formula(symbols.of(bounds[side]), &symbols.all(parameters), upper)
+    };
+    let formula = match (is_open, is_inside) {
+        ([true, true], _) => return Some(Value::ZERO),
+        ([_, true], [true, _]) => tail(0, true)?,
+        ([true, _], [_, true]) => tail(1, false)?,
+        // Fixed numbers are better served by the scalar code, which picks the nearer tail.
+        (_, [true, true])
+            if bounds
+                .iter()
+                .chain(parameters)
+                .any(|value| value.known().is_none()) =>
         {
-            return formula.value;
+            let above_low = tail(0, true)?;
+            above_low + (tail(1, true)? - above_low).ln_1m_exp()
         }
+        _ => return None,
+    };
+    Some(formula.value)
+}
+
+/// Adds the terms of a scalar factor, whose arguments `copier` has copied, with its value known
+/// only to lie within `bounds`.
+pub fn add_censored(
+    copier: &mut Copier,
+    factor: &Factor,
+    law: Univariate,
+    mut bounds: [Value; 2],
+    terms: &mut Vec<Value>,
+) {
+    let parameters: Vec<_> = factor.parameters.iter().map(|&id| copier.get(id)).collect();
+    let own = factor.bounds.map(|bounds| bounds.map(|id| copier.get(id)));
+    let graph = &mut copier.target;
+    require_valid(graph, law, &parameters, terms);
+    if let Some(own) = own {
+        bounds = [
+            graph.binary(Binary::Max, bounds[0], own[0]),
+            graph.binary(Binary::Min, bounds[1], own[1]),
+        ];
+        terms.extend((!factor.is_censored).then(|| -ln_mass(graph, law, own, &parameters)));
     }
-    graph.scalar_call(Function::LnMass(law), &[&[low, high], parameters].concat())
+    terms.push(ln_mass(graph, law, bounds, &parameters));
 }
 
 /// The weights of the `dcat` that `dmstate(state, time, rates)` is.
@@ -204,6 +247,7 @@ impl Densities {
             ),
             Law::Round => rounding(graph, x, parameters[0], parameters[1], terms),
             Law::Sum => {}
+            Law::Potential => terms.push(parameters[0]),
         }
     }
 
@@ -276,6 +320,7 @@ impl Densities {
         *self.normalised.entry(weights).or_insert_with(|| {
             let weights = graph.values(weights);
             let total = graph.sum(weights.iter().copied());
+            let total = graph.cancel(total);
             let mut shared = vec![-graph.ln(total)];
             weights.iter().for_each(|&weight| {
                 require_within(graph, weight, Domain::NonNegative, &mut shared)

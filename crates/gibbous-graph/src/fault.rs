@@ -105,6 +105,7 @@ impl Evaluated<'_> {
                     }
                 });
             }
+            Law::Potential => return self.scalars()[0],
             Law::Interval => self.with_arrays(|p| {
                 p[1].is_sorted()
                     && !p[0][0].is_nan()
@@ -170,6 +171,7 @@ impl Evaluated<'_> {
                 disorder + distance_outside(p[0][0], low, cut(x as usize).unwrap_or(f64::INFINITY))
             }),
             Law::Round | Law::Sum => (self.computed() - x).abs(),
+            Law::Potential => 0.0,
         };
         if distance.is_finite() { distance } else { 0.0 }
     }
@@ -219,6 +221,7 @@ impl Evaluated<'_> {
                         list(p[1])
                     ))
                 }),
+                Law::Potential => Ok(()),
                 Law::Round | Law::Sum => Err(format!(
                     "it is {}, but its parts give {}",
                     Readable(x),

@@ -7,10 +7,11 @@ mod density;
 mod dependence;
 mod fault;
 mod model;
+mod rewrite;
 mod unroll;
 mod variable;
 
-pub use density::{Densities, ln_mass, support};
+pub use density::{Densities, add_censored, ln_mass, support};
 pub use dependence::{Dependence, Reach};
 pub use fault::Evaluated;
 pub use model::{Factor, Law, Model, Unknown};

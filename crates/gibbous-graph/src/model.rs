@@ -20,6 +20,8 @@ pub enum Law {
     Round,
     /// Observed `dsum` or `sum`, with the total.
     Sum,
+    /// What a rewrite leaves of the factors that it removed, with its log density.
+    Potential,
 }
 
 impl Law {
@@ -30,6 +32,7 @@ impl Law {
             Law::Interval => "dinterval",
             Law::Round => "dround",
             Law::Sum => "dsum",
+            Law::Potential => "marginal density",
         }
     }
 }

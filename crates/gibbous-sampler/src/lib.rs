@@ -4,9 +4,12 @@
 //! changes. A [`Monitor`] turns states into the [`Columns`] that a run records.
 
 mod algebra;
+mod block;
+mod collapse;
 mod columns;
 mod kernel;
 mod monitor;
+mod parallel;
 mod plan;
 mod select;
 mod site;
@@ -15,5 +18,5 @@ mod state;
 
 pub use columns::{Column, Columns};
 pub use monitor::Monitor;
-pub use plan::{Incident, Plan, PlannedStep, Report, Settings, StepReport};
+pub use plan::{CollapseReport, Incident, Plan, PlannedStep, Report, Settings, StepReport};
 pub use state::State;

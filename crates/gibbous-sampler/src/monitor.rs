@@ -5,14 +5,13 @@ use gibbous_graph::{Densities, Law, Model};
 use gibbous_math::Key;
 
 use crate::State;
+use crate::collapse::{Collapsed, Recovery};
 use crate::columns::{Column, Quantity};
-use crate::plan::parallel::map_in_order;
+use crate::parallel::{FACTORS_PER_PART, map_in_order};
 use crate::state::carve;
 
 /// The slot of the one varying input: the key that predictive draws are made from.
 const KEY_SLOT: u32 = u32::MAX;
-/// A sum of densities is split into programs of this many factors.
-const FACTORS_PER_PART: usize = 8192;
 
 /// Turns states into rows of numbers.
 ///
@@ -22,6 +21,10 @@ pub struct Monitor {
     nodes: Program,
     /// A column, and programs whose outputs add up to it.
     totals: Vec<(usize, Vec<Program>)>,
+    /// The column of the log posterior, if the plan's last step supplies it.
+    known_posterior: Option<usize>,
+    /// Empty unless a column needs something collapsed.
+    recovery: Recovery,
     width: usize,
 }
 
@@ -101,7 +104,7 @@ fn draw(model: &Model, index: u32, copier: &mut Copier) -> Vec<Value> {
 fn total_density(model: &Model, factors: &[u32], scale: f64) -> Vec<Program> {
     let shares: Vec<_> = factors.chunks(FACTORS_PER_PART).collect();
     map_in_order(&shares, shares.len() > 8, |share| {
-        let mut copier = Copier::new(model.graph());
+        let mut copier = Copier::new(model.graph(), 3 * share.len());
         let roots = share
             .iter()
             .flat_map(|&index| model.factor(index).arguments)
@@ -121,7 +124,12 @@ fn total_density(model: &Model, factors: &[u32], scale: f64) -> Vec<Program> {
 }
 
 impl Monitor {
-    pub(crate) fn new(model: &Model, columns: &[Column]) -> Monitor {
+    pub(crate) fn new(
+        model: &Model,
+        collapsed: &Collapsed,
+        columns: &[Column],
+        knows_posterior: bool,
+    ) -> Monitor {
         let node_of = |column: &Column| {
             if let Quantity::Node(node) = column.quantity {
                 Some(node)
@@ -129,14 +137,14 @@ impl Monitor {
                 None
             }
         };
-        let mut copier = Copier::new(model.graph());
+        let mut copier = Copier::new(model.graph(), columns.len());
         copier.copy(
             columns.iter().filter_map(node_of),
             &mut Predictive { model, drawn: None },
         );
         let (mut outputs, mut totals) = (Vec::new(), Vec::new());
         for (place, column) in columns.iter().enumerate() {
-            let mut total = |is_counted: fn(&Model, u32) -> bool, scale: f64| {
+            let mut total = |model: &Model, is_counted: fn(&Model, u32) -> bool, scale: f64| {
                 let factors: Vec<_> = model
                     .informative_factors()
                     .filter(|&index| is_counted(model, index))
@@ -147,20 +155,36 @@ impl Monitor {
                 Quantity::Node(node) => copier.get(node),
                 Quantity::Number(number) => Value::constant(number),
                 Quantity::Deviance => {
-                    total(|model, index| model.factor(index).is_observed, -2.0);
+                    total(model, |model, index| model.factor(index).is_observed, -2.0);
                     Value::ZERO
                 }
+                Quantity::LnDensity if knows_posterior => Value::ZERO,
                 Quantity::LnDensity => {
-                    total(|_, _| true, 1.0);
+                    total(&collapsed.model, |_, _| true, 1.0);
                     Value::ZERO
                 }
             };
             outputs.push(copier.target.id(value));
         }
         let nodes = Program::compile(&copier.target, &outputs, |_| 0, Summation::Ordered);
+        let programs = totals.iter().flat_map(|(_, parts)| parts).chain([&nodes]);
+        let needs_recovery = programs
+            .flat_map(Program::reads)
+            .any(|&slot| collapsed.recovery.covers(slot));
+        let recovery = if needs_recovery {
+            collapsed.recovery.clone()
+        } else {
+            Recovery::default()
+        };
+        let known_posterior = columns
+            .iter()
+            .position(|column| column.quantity == Quantity::LnDensity)
+            .filter(|_| knows_posterior);
         Monitor {
             nodes,
             totals,
+            known_posterior,
+            recovery,
             width: columns.len(),
         }
     }
@@ -168,8 +192,12 @@ impl Monitor {
     /// One number for each column. `key` names the stream of the predictive draws.
     pub fn row<'s>(&self, state: &'s mut State, key: Key) -> &'s [f64] {
         let State {
-            values, scratch, ..
+            values,
+            ln_posterior,
+            scratch,
+            ..
         } = state;
+        self.recovery.run(values, scratch, key);
         let [row] = carve(&mut scratch.numbers, [self.width]);
         let memory = scratch.memory.at_least(self.nodes.memory_len());
         self.nodes.prepare(values, memory);
@@ -183,6 +211,9 @@ impl Monitor {
                 part.prepare(values, memory);
                 row[*place] += part.output(memory, 0);
             }
+        }
+        if let Some(place) = self.known_posterior {
+            row[place] = ln_posterior.unwrap_or(f64::NAN);
         }
         row
     }

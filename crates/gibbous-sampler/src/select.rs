@@ -1,7 +1,7 @@
 //! Finding what a name such as `beta[1:3]` stands for.
 
 use gibbous_expr::Node;
-use gibbous_graph::{Model, elements_of, suggestion};
+use gibbous_graph::{Element, Model, elements_of, suggestion};
 use gibbous_scan::{Range, Selector};
 use gibbous_syntax::Error;
 
@@ -84,43 +84,81 @@ pub(crate) fn is_top_level(model: &Model, factor: u32) -> bool {
         .all(is_fixed)
 }
 
-/// The fewest selectors that it is easy to find for these nodes: whole variables, or runs.
-pub(crate) fn selectors_for(model: &Model, sampled: &[Vec<u32>], nodes: &[u32]) -> Vec<Selector> {
-    let mut nodes = nodes.to_vec();
-    nodes.sort_by_key(|&node| (model.factor(node).variable, node));
-    nodes.dedup();
-    let mut selectors = Vec::new();
-    for alike in nodes.chunk_by(|&a, &b| model.factor(a).variable == model.factor(b).variable) {
-        let index = model.factor(alike[0]).variable;
-        let variable = &model.variables()[index];
-        if alike.len() == sampled[index].len() {
-            selectors.push(Selector {
-                name: variable.name().to_owned(),
-                indices: None,
-            });
-            continue;
-        }
-        let mut boxes: Vec<Vec<(usize, usize)>> = Vec::new();
-        for &node in alike {
-            let [first, last] = model
-                .factor_corners(node)
-                .map(|corner| variable.position(corner));
-            let next: Vec<_> = first.into_iter().zip(last).collect();
-            let joined = boxes.last_mut().is_some_and(|last| join(last, &next));
-            boxes.extend((!joined).then_some(next));
-        }
-        let ranges = |spans: Vec<(usize, usize)>| {
-            spans
-                .into_iter()
-                .map(|(first, last)| Range::Span(first + 1, last + 1))
-                .collect()
-        };
-        selectors.extend(boxes.into_iter().map(|spans| Selector {
-            name: variable.name().to_owned(),
-            indices: Some(ranges(spans)),
-        }));
+/// The sampled nodes that have an element among those selected.
+pub(crate) fn nodes_of(model: &Model, selector: &Selector) -> Result<Vec<u32>, Error> {
+    let (variable, elements) = select(model, selector)?;
+    let own_factor = |element| match model.variables()[variable].element(element) {
+        Element::Node(node) => model
+            .slot(node)
+            .map(|slot| model.unknowns()[slot as usize].factor),
+        _ => None,
+    };
+    let mut seen = foldhash::HashSet::default();
+    let is_own = |&factor: &u32| model.factor(factor).variable == variable && seen.insert(factor);
+    let nodes: Vec<_> = elements
+        .into_iter()
+        .filter_map(own_factor)
+        .filter(is_own)
+        .collect();
+    if nodes.is_empty() {
+        return Err(
+            Error::new(format!("`{selector}` is data or is computed with `<-`"))
+                .help("only unknowns that stand left of `~` can be updated or collapsed"),
+        );
     }
-    selectors
+    Ok(nodes
+        .into_iter()
+        .filter(|&node| model.factor(node).is_informative)
+        .collect())
+}
+
+/// Names sets of nodes as a user would.
+pub(crate) struct Names<'a> {
+    pub(crate) model: &'a Model,
+    /// The nodes of the scan, for each variable.
+    pub(crate) sampled: Vec<Vec<u32>>,
+}
+
+impl Names<'_> {
+    /// The fewest selectors that it is easy to find for these nodes: whole variables, or runs.
+    pub(crate) fn selectors(&self, nodes: &[u32]) -> Vec<Selector> {
+        let Names { model, sampled } = self;
+        let mut nodes = nodes.to_vec();
+        nodes.sort_by_key(|&node| (model.factor(node).variable, node));
+        nodes.dedup();
+        let mut selectors = Vec::new();
+        for alike in nodes.chunk_by(|&a, &b| model.factor(a).variable == model.factor(b).variable) {
+            let index = model.factor(alike[0]).variable;
+            let variable = &model.variables()[index];
+            if alike.len() == sampled[index].len() {
+                selectors.push(Selector {
+                    name: variable.name().to_owned(),
+                    indices: None,
+                });
+                continue;
+            }
+            let mut boxes: Vec<Vec<(usize, usize)>> = Vec::new();
+            for &node in alike {
+                let [first, last] = model
+                    .factor_corners(node)
+                    .map(|corner| variable.position(corner));
+                let next: Vec<_> = first.into_iter().zip(last).collect();
+                let joined = boxes.last_mut().is_some_and(|last| join(last, &next));
+                boxes.extend((!joined).then_some(next));
+            }
+            let ranges = |spans: Vec<(usize, usize)>| {
+                spans
+                    .into_iter()
+                    .map(|(first, last)| Range::Span(first + 1, last + 1))
+                    .collect()
+            };
+            selectors.extend(boxes.into_iter().map(|spans| Selector {
+                name: variable.name().to_owned(),
+                indices: Some(ranges(spans)),
+            }));
+        }
+        selectors
+    }
 }
 
 /// Extends a box by the next one if together they make a box.

@@ -1,5 +1,8 @@
 //! The units that steps update: single nodes, and nodes that sums tie together.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use gibbous_expr::{Id, Node};
 use gibbous_graph::{Dependence, Law, Model, Reach};
@@ -20,18 +23,22 @@ struct Tie {
     rows: Vec<Row>,
 }
 
-/// A model with what planning needs to know of its structure.
-pub(crate) struct Structure<'a> {
-    pub(crate) model: &'a Model,
+/// What planning needs to know of a model's structure.
+pub(crate) struct Analysis {
     dependence: Dependence,
     ties: Vec<Tie>,
     tie_of: HashMap<u32, usize>,
 }
 
-impl<'a> Structure<'a> {
-    pub(crate) fn of(model: &'a Model) -> Result<Self, Error> {
-        let mut structure = Structure {
-            model,
+/// A model with its analysis.
+pub(crate) struct Structure<'a> {
+    pub(crate) model: &'a Arc<Model>,
+    pub(crate) analysis: Analysis,
+}
+
+impl Analysis {
+    pub(crate) fn of(model: &Model) -> Result<Self, Error> {
+        let mut analysis = Analysis {
             dependence: Dependence::of(model),
             ties: Vec::new(),
             tie_of: HashMap::default(),
@@ -53,15 +60,23 @@ impl<'a> Structure<'a> {
                 }
                 _ => continue,
             };
-            structure.tie(row);
+            analysis.tie(model, row);
         }
-        Ok(structure)
+        Ok(analysis)
     }
 
-    fn tie(&mut self, row: Row) {
+    /// Rewrites never touch tied nodes.
+    pub(crate) fn after_rewrite(self, model: &Model) -> Self {
+        Analysis {
+            dependence: Dependence::of(model),
+            ..self
+        }
+    }
+
+    fn tie(&mut self, model: &Model, row: Row) {
         let factors: Vec<_> = row
             .iter()
-            .map(|&(slot, _)| self.model.unknowns()[slot as usize].factor)
+            .map(|&(slot, _)| model.unknowns()[slot as usize].factor)
             .collect();
         // Smaller ties join the largest, so that each node is relabelled only a few times.
         let existing = factors
@@ -89,6 +104,12 @@ impl<'a> Structure<'a> {
         }
         self.ties[home].rows.push(row);
     }
+}
+
+impl<'a> Structure<'a> {
+    pub(crate) fn with(model: &'a Arc<Model>, analysis: Analysis) -> Self {
+        Structure { model, analysis }
+    }
 
     /// The smallest site that holds these nodes.
     pub(crate) fn site(&self, factors: &[u32]) -> Site {
@@ -105,7 +126,12 @@ impl<'a> Structure<'a> {
     /// One site for each node, or for each tied set of them.
     pub(crate) fn sites(&self, factors: &[u32]) -> Vec<Site> {
         let mut seen = foldhash::HashSet::default();
-        let is_new = |factor: &&u32| self.tie_of.get(factor).is_none_or(|&tie| seen.insert(tie));
+        let is_new = |factor: &&u32| {
+            self.analysis
+                .tie_of
+                .get(factor)
+                .is_none_or(|&tie| seen.insert(tie))
+        };
         factors
             .iter()
             .filter(is_new)
@@ -116,15 +142,15 @@ impl<'a> Structure<'a> {
     fn ties_in(&self, factors: &[u32]) -> impl Iterator<Item = &Tie> {
         let mut ties: Vec<_> = factors
             .iter()
-            .filter_map(|factor| self.tie_of.get(factor).copied())
+            .filter_map(|factor| self.analysis.tie_of.get(factor).copied())
             .collect();
         ties.sort_unstable();
         ties.dedup();
-        ties.into_iter().map(|tie| &self.ties[tie])
+        ties.into_iter().map(|tie| &self.analysis.ties[tie])
     }
 
     pub(crate) fn is_tied(&self, factor: u32) -> bool {
-        self.tie_of.contains_key(&factor)
+        self.analysis.tie_of.contains_key(&factor)
     }
 
     /// The sums that tie nodes of a site to each other.
@@ -142,13 +168,13 @@ impl<'a> Structure<'a> {
 
     /// Leaves in `reach` the factors that change with a site, its own included.
     pub(crate) fn search(&self, site: &[u32], reach: &mut Reach) {
-        reach.search_down(self.model, &self.dependence, &self.slots(site));
+        reach.search_down(self.model, &self.analysis.dependence, &self.slots(site));
     }
 }
 
 /// The weights of the unknowns in a sum of nodes.
 fn linear_row(model: &Model, factor: u32, mut pending: Vec<(Id, f64)>) -> Result<Row, Error> {
-    let mut weights = std::collections::BTreeMap::new();
+    let mut weights = BTreeMap::new();
     while let Some((node, scale)) = pending.pop() {
         match model.graph().node(node) {
             Node::Constant(_) => {}

@@ -85,6 +85,17 @@ impl<T> Mixture<T> {
             .partition_point(|&threshold| threshold < level)
     }
 
+    pub(crate) fn by_reference(&self) -> Mixture<&T> {
+        let branches = self
+            .branches
+            .iter()
+            .map(|(weight, scan)| (*weight, scan.by_reference()));
+        Mixture {
+            branches: branches.collect(),
+            thresholds: self.thresholds.clone(),
+        }
+    }
+
     pub(crate) fn try_map<U, E>(
         self,
         mut f: impl FnMut(Scan<T>) -> Result<Scan<U>, E>,

@@ -61,6 +61,15 @@ impl<T> Scan<T> {
         })
     }
 
+    /// The same scan, of references to the steps.
+    pub fn by_reference(&self) -> Scan<&T> {
+        match self {
+            Self::Step(step) => Scan::Step(step),
+            Self::Cycle(parts) => Scan::Cycle(parts.iter().map(Self::by_reference).collect()),
+            Self::Mix(branches) => Scan::Mix(branches.by_reference()),
+        }
+    }
+
     /// Replaces each step, from left to right.
     pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Scan<U> {
         let Ok(scan) = self.try_flat_map(|step| Ok::<_, Infallible>(Scan::Step(f(step))));

@@ -28,7 +28,9 @@ mod sample;
 
 pub use error::{Error, Result};
 pub use gibbous_draws::{Run, Summary, Verdict, export_coda, export_csv};
-pub use gibbous_sampler::{Column, Columns, Monitor, Plan, Report, State, StepReport};
+pub use gibbous_sampler::{
+    CollapseReport, Column, Columns, Incident, Monitor, Plan, Report, State, StepReport,
+};
 pub use gibbous_scan as scan;
 pub use gibbous_syntax::{Array, Data, Source};
 pub use model::Model;

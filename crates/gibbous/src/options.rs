@@ -21,6 +21,8 @@ pub struct Options {
     /// 0 for one per core. The draws do not depend on it.
     pub threads: usize,
     pub scan: Scan<Request>,
+    /// What to integrate out, and redraw for output.
+    pub collapse: Vec<Selector>,
     /// What to keep; by default the parameters.
     pub monitor: Vec<Selector>,
     /// None, one for all chains, or one for each.
@@ -44,6 +46,7 @@ impl Default for Options {
             seed: fresh_seed(),
             threads: 0,
             scan: Scan::Step(Request::Auto),
+            collapse: Vec::new(),
             monitor: Vec::new(),
             inits: Vec::new(),
             output: None,

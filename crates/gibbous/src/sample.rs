@@ -47,6 +47,8 @@ pub fn plan(model: &Model, options: &Options) -> Result<Plan> {
             model.0.clone(),
             &Settings {
                 scan: options.scan.clone(),
+                collapse: options.collapse.clone(),
+                seed: options.seed,
             },
         )
     })?)
@@ -137,7 +139,7 @@ impl Job<'_> {
         if chain.advance(self.plan.scan(), self.iterations, &mut sink)? == Outcome::Cancelled {
             return Ok(file.flush()?);
         }
-        let incidents = self.plan.incidents(&chain.state).into_iter();
+        let incidents = self.plan.incidents(&chain).into_iter();
         let warnings = incidents.map(|incident| Warning {
             message: incident.message,
             count: incident.count,

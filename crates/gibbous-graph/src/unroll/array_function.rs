@@ -1,6 +1,6 @@
 //! What each array function of the language means.
 
-use gibbous_expr::{Binary, Function, Graph, Unary, Value};
+use gibbous_expr::{Binary, Function, Graph, Unary, Value, transposed};
 use gibbous_math::Multivariate;
 use gibbous_syntax::Span;
 
@@ -10,14 +10,6 @@ use super::resolve::{Term, TermKind};
 use super::{Attempt, Unroller};
 use crate::density::{Densities, transition_probabilities};
 use crate::variable::{Dims, describe_shape, dropped};
-
-/// Products of unknown matrices with more multiplications than this stay whole.
-const LARGEST_UNROLLED_PRODUCT: usize = 50_000;
-
-fn inner_product(graph: &mut Graph, pairs: impl Iterator<Item = (Value, Value)>) -> Value {
-    let products: Vec<_> = pairs.map(|(a, b)| graph.multiply(a, b)).collect();
-    graph.sum(products)
-}
 
 fn mean(graph: &mut Graph, values: &[Value]) -> Value {
     let total = graph.sum(values.iter().copied());
@@ -152,25 +144,14 @@ impl Unroller<'_> {
             let (left, right) = (describe_shape(left.dims()), describe_shape(right.dims()));
             return self.fail(span, format!("`%*%` cannot multiply {left} by {right}"));
         };
-        let size = self.check_size(rows as f64 * columns as f64, span)?;
-        let (a, b, graph) = (left.values(), right.values(), &mut self.model.graph);
-        let is_unknown = |values: &[Value]| values.iter().any(|value| value.known().is_none());
-        let values = if rows > 1
-            && columns > 1
-            && size * inner > LARGEST_UNROLLED_PRODUCT
-            && is_unknown(a) == is_unknown(b)
-        {
-            graph.call(
-                Function::MatrixProduct,
-                &[&[Value::constant(rows as f64)], a, b],
-                size,
-            )
-        } else {
-            let pairs = |k: usize| {
-                (0..inner).map(move |j| (a[k % rows + j * rows], b[j + k / rows * inner]))
-            };
-            (0..size).map(|k| inner_product(graph, pairs(k))).collect()
-        };
+        self.check_size(rows as f64 * columns as f64, span)?;
+        if rows * inner * columns == 0 {
+            return self.fail(span, "`%*%` cannot multiply empty arrays");
+        }
+        let values = self
+            .model
+            .graph
+            .matrix_product(rows, left.values(), right.values());
         Ok(Operand::array(&dropped(&[rows, columns]), values))
     }
 
@@ -256,16 +237,14 @@ fn apply(graph: &mut Graph, builtin: Builtin, operands: &[Operand]) -> Result<Op
                 .iter()
                 .map(|&value| graph.subtract(value, mean))
                 .collect();
-            let squares = inner_product(
-                graph,
-                deviations.iter().map(|&deviation| (deviation, deviation)),
-            );
+            let squares =
+                graph.inner_product(deviations.iter().map(|&deviation| (deviation, deviation)));
             let variance = graph.divide(squares, Value::constant(first.len() as f64 - 1.0));
             graph.unary(Unary::Sqrt, variance)
         }
         Builtin::InnerProduct => {
             let (a, b) = same_length(0, 1)?;
-            inner_product(graph, a.iter().copied().zip(b.iter().copied()))
+            graph.inner_product(a.iter().copied().zip(b.iter().copied()))
         }
         Builtin::Interval => count(graph, Binary::Less, operands[1].values(), scalar(0)?),
         Builtin::Interpolate => match same_length(1, 2)? {
@@ -300,9 +279,7 @@ fn apply(graph: &mut Graph, builtin: Builtin, operands: &[Operand]) -> Result<Op
                 [rows, columns] => (rows, columns),
                 _ => return Err(format!("needs a matrix, but has {}", describe_shape(shape))),
             };
-            let values = (0..first.len())
-                .map(|k| first[k / columns + k % columns * rows])
-                .collect();
+            let values = transposed(first, rows);
             return Ok(Operand::array(&[columns, rows], values));
         }
         Builtin::Matrix(function) => {

@@ -266,7 +266,7 @@ impl Law {
                     .map(|parameter| parameter.name)
                     .collect(),
             ),
-            Law::Interval | Law::Round | Law::Sum => None,
+            Law::Interval | Law::Round | Law::Sum | Law::Potential => None,
         }
     }
 }

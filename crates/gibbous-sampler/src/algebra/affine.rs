@@ -1,11 +1,10 @@
-//! Expressions that are affine in the varying unknowns, with fixed coefficients.
+//! Expressions that are affine in the varying unknowns, or their tangents where they are not.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 use gibbous_expr::{Binary, Graph, Id, Node, Value};
-
-use super::Local;
+use smallvec::SmallVec;
 
 #[derive(Clone)]
 struct Form {
@@ -16,13 +15,27 @@ struct Form {
 /// The affine forms of nodes, each found once.
 #[derive(Default)]
 pub(super) struct Affine {
+    /// Takes the tangent of what is not affine. Its slopes and intercept then vary.
+    pub(super) linearises: bool,
     forms: HashMap<Id, Form>,
-    /// Runs of an unknown's place and its slope, in order of place.
+    /// Runs of an unknown's slot and its slope, in order of slot.
     slopes: Vec<(u32, Value)>,
 }
 
 /// A running total of unknowns has quadratically many slopes; this many are too many.
 const MOST_SLOPES: usize = 5_000_000;
+
+type Parts = SmallVec<[(Id, Value); 8]>;
+
+fn is_affine_in_operands(graph: &Graph, node: Id) -> bool {
+    let varies = |id: Id| graph.facts(id).varying;
+    match graph.node(node) {
+        Node::Input(_) | Node::Linear { .. } => true,
+        Node::Binary(Binary::Multiply, a, b) => varies(a) != varies(b),
+        Node::Select { index, .. } => !varies(index),
+        _ => false,
+    }
+}
 
 impl Affine {
     /// The slopes and the intercept of a node that [`find`](Self::find) has accepted.
@@ -31,44 +44,42 @@ impl Affine {
         (&self.slopes[form.slopes.clone()], form.intercept)
     }
 
-    /// Whether a varying node is affine.
-    pub(super) fn find(&mut self, local: &mut Local, root: Id) -> bool {
-        let mut stack = vec![root];
+    /// Whether a varying node has a form.
+    pub(super) fn find(&mut self, graph: &mut Graph, root: Id) -> bool {
+        let mut stack: SmallVec<[Id; 16]> = SmallVec::from_elem(root, 1);
         while let Some(&node) = stack.last() {
-            let graph = local.graph();
-            let varies = |id: Id| graph.facts(id).varying;
-            let depth = stack.len();
-            let mut need =
-                |id: Id| stack.extend((varies(id) && !self.forms.contains_key(&id)).then_some(id));
-            match graph.node(node) {
-                Node::Input(_) => {}
-                Node::Linear { terms, .. } => terms.iter().copied().for_each(need),
-                Node::Binary(Binary::Multiply, a, b) if varies(a) != varies(b) => {
-                    need(if varies(a) { a } else { b })
+            let (depth, is_affine) = (stack.len(), is_affine_in_operands(graph, node));
+            if !(is_affine || self.linearises) || self.slopes.len() > MOST_SLOPES + 4 * graph.size()
+            {
+                return false;
+            }
+            let need = |id: Id| {
+                if graph.facts(id).varying && !self.forms.contains_key(&id) {
+                    stack.push(id);
                 }
-                Node::Select { index, table } if !varies(index) => {
+            };
+            match graph.node(node) {
+                Node::Select { table, .. } if is_affine => {
                     graph.items(table).iter().copied().for_each(need)
                 }
-                _ => return false,
+                Node::Select { .. } | Node::Item { .. } => {}
+                _ => graph.for_each_operand(node, need),
             }
             if stack.len() == depth {
                 stack.pop();
                 if !self.forms.contains_key(&node) {
-                    self.combine(local, node);
+                    self.combine(graph, node, is_affine);
                 }
-            }
-            if self.slopes.len() > MOST_SLOPES + 4 * local.graph().size() {
-                return false;
             }
         }
         true
     }
 
     /// Finds a node's form from those of its operands.
-    fn combine(&mut self, local: &mut Local, node: Id) {
+    fn combine(&mut self, graph: &mut Graph, node: Id, is_affine: bool) {
         let start = self.slopes.len();
-        if let Some(place) = local.place(node) {
-            self.slopes.push((place as u32, Value::ONE));
+        if let Node::Input(slot) = graph.node(node) {
+            self.slopes.push((slot, Value::ONE));
             self.forms.insert(
                 node,
                 Form {
@@ -78,27 +89,32 @@ impl Affine {
             );
             return;
         }
-        let graph = local.graph_mut();
-        let (parts, fixed) = weighted_parts(graph, node);
-        let mut intercepts = vec![fixed];
+        let (parts, rest) = if is_affine {
+            weighted_parts(graph, node)
+        } else {
+            tangent_parts(graph, node)
+        };
+        let mut intercepts: SmallVec<[Value; 4]> =
+            SmallVec::from_elem(rest, usize::from(!rest.is_zero()));
         for (part, weight) in parts {
             let Form { slopes, intercept } = self.forms[&part].clone();
-            intercepts.push(graph.multiply(weight, intercept));
+            if !intercept.is_zero() {
+                intercepts.push(graph.multiply(weight, intercept));
+            }
             for k in slopes {
-                let (place, slope) = self.slopes[k];
-                self.slopes.push((place, graph.multiply(weight, slope)));
+                let (slot, slope) = self.slopes[k];
+                self.slopes.push((slot, graph.multiply(weight, slope)));
             }
         }
+        self.slopes[start..].sort_by_key(|&(slot, _)| slot);
         if !self.slopes[start..].is_sorted_by(|a, b| a.0 < b.0) {
-            let mut loose = self.slopes.split_off(start);
-            loose.sort_by_key(|&(place, _)| place);
+            let loose = self.slopes.split_off(start);
             let merged = |alike: &[(u32, Value)]| {
                 (alike[0].0, graph.sum(alike.iter().map(|&(_, slope)| slope)))
             };
             self.slopes
                 .extend(loose.chunk_by(|a, b| a.0 == b.0).map(merged));
         }
-        intercepts.retain(|intercept| !intercept.is_zero());
         let intercept = if let [only] = intercepts[..] {
             only
         } else {
@@ -114,15 +130,26 @@ impl Affine {
     }
 }
 
+fn tangent_parts(graph: &mut Graph, node: Id) -> (Parts, Value) {
+    let parts: Parts = graph.partials(node).into_iter().collect();
+    let explained = graph.inner_product(
+        parts
+            .iter()
+            .map(|&(operand, slope)| (Value::of(operand), slope)),
+    );
+    (parts, graph.subtract(Value::of(node), explained))
+}
+
 /// A node as varying operands with fixed weights, plus a fixed rest.
-fn weighted_parts(graph: &mut Graph, node: Id) -> (Vec<(Id, Value)>, Value) {
-    match graph.node(node) {
+fn weighted_parts(graph: &mut Graph, node: Id) -> (Parts, Value) {
+    let mut parts = Parts::new();
+    let rest = match graph.node(node) {
         Node::Linear {
             offset,
             terms,
             weights,
         } => {
-            let (mut parts, mut rest) = (Vec::with_capacity(terms.len()), Value::constant(offset));
+            let mut rest = Value::constant(offset);
             for (&term, &weight) in terms.iter().zip(weights) {
                 // A sum that varies has at most one term that does not.
                 match graph.facts(term).varying {
@@ -130,7 +157,7 @@ fn weighted_parts(graph: &mut Graph, node: Id) -> (Vec<(Id, Value)>, Value) {
                     false => rest = Value::of(term).scaled(weight).shifted(offset),
                 }
             }
-            (parts, rest)
+            rest
         }
         Node::Binary(_, a, b) => {
             let (varying, fixed) = if graph.facts(a).varying {
@@ -138,12 +165,12 @@ fn weighted_parts(graph: &mut Graph, node: Id) -> (Vec<(Id, Value)>, Value) {
             } else {
                 (b, a)
             };
-            (vec![(varying, graph.value(fixed))], Value::ZERO)
+            parts.push((varying, graph.value(fixed)));
+            Value::ZERO
         }
         Node::Select { index, table } => {
-            let (index, items) = (graph.value(index), graph.items(table).to_vec());
-            let (mut parts, mut rest) = (Vec::new(), Vec::new());
-            for (item, position) in items.into_iter().zip(1..) {
+            let (index, mut rest) = (graph.value(index), Vec::new());
+            for (item, position) in graph.items(table).to_vec().into_iter().zip(1..) {
                 let varies = graph.facts(item).varying;
                 rest.push(if varies {
                     Value::ZERO
@@ -158,8 +185,9 @@ fn weighted_parts(graph: &mut Graph, node: Id) -> (Vec<(Id, Value)>, Value) {
                 }
             }
             let rest = graph.list_of(&rest);
-            (parts, graph.select(index, rest))
+            graph.select(index, rest)
         }
         other => unreachable!("{other:?} is not affine"),
-    }
+    };
+    (parts, rest)
 }

@@ -7,8 +7,7 @@ use gibbous_expr::{Binary, Copier, Graph, Id, Node, Program, Summation, Unary, V
 use gibbous_graph::{Densities, Model};
 use smallvec::SmallVec;
 
-use super::products::Products;
-use super::separate::{Separator, Term};
+use super::separate::{Separator, Term, add_up};
 
 /// A site's unknowns, and factors that change with them.
 #[derive(Clone, Debug)]
@@ -26,17 +25,30 @@ pub(crate) struct Local<'a> {
     /// In order of lane.
     terms: Vec<Term>,
     lanes: Vec<Range<usize>>,
+    fixed: Vec<(u32, Value)>,
     /// For lanes of one unknown, the bounds that its factors put on it; these left the terms.
     bounds: Vec<[Value; 2]>,
 }
 
 impl<'a> Local<'a> {
     pub(crate) fn new(model: &'a Model, lanes: &[Lane]) -> Self {
+        Local::separated_by(Separator::default(), model, lanes)
+    }
+
+    /// One that also knows each lane's [`fixed_total`](Self::fixed_total).
+    pub(crate) fn keeping_fixed(model: &'a Model, lanes: &[Lane]) -> Self {
+        Local::separated_by(Separator::keeping_fixed(), model, lanes)
+    }
+
+    fn separated_by(mut separator: Separator, model: &'a Model, lanes: &[Lane]) -> Self {
         let places: HashMap<u32, u32> = lanes
             .iter()
             .flat_map(|lane| lane.slots.iter().copied().zip(0..))
             .collect();
-        let mut copier = Copier::new(model.graph());
+        let mut copier = Copier::new(
+            model.graph(),
+            3 * lanes.iter().map(|lane| lane.factors.len()).sum::<usize>(),
+        );
         let roots = lanes
             .iter()
             .flat_map(|lane| lane.factors)
@@ -53,20 +65,20 @@ impl<'a> Local<'a> {
             )
         });
 
-        let (mut densities, mut separator, mut values) =
-            (Densities::default(), Separator::default(), Vec::new());
+        let (mut densities, mut values) = (Densities::default(), Vec::new());
         for (number, lane) in (0..).zip(lanes) {
             for &index in lane.factors {
                 densities.factor(&mut copier, &model.factor(index), &mut values);
                 values
                     .drain(..)
-                    .for_each(|value| separator.add(&copier.target, value, number, index));
+                    .for_each(|value| separator.add(&mut copier.target, value, number, index));
             }
         }
-        let all_terms = separator.finish(&mut copier.target);
+        let (all_terms, fixed) = separator.finish(&mut copier.target);
         let mut local = Local {
             copier,
             places,
+            fixed,
             terms: Vec::new(),
             lanes: Vec::new(),
             bounds: Vec::new(),
@@ -166,6 +178,10 @@ impl<'a> Local<'a> {
         &mut self.copier.target
     }
 
+    pub(crate) fn copier(&mut self) -> &mut Copier<'a> {
+        &mut self.copier
+    }
+
     /// The copy of an argument of one of the factors.
     pub(crate) fn copy_of(&self, node: Id) -> Value {
         self.copier.get(node)
@@ -182,21 +198,29 @@ impl<'a> Local<'a> {
     /// The place within its lane of a node that is a varying unknown.
     pub(crate) fn place(&self, node: Id) -> Option<usize> {
         match self.graph().node(node) {
-            Node::Input(slot) => self.places.get(&slot).map(|&place| place as usize),
+            Node::Input(slot) => self.place_of_slot(slot),
             _ => None,
         }
     }
 
-    /// A lane's log density, up to a constant, within its bounds.
+    pub(crate) fn place_of_slot(&self, slot: u32) -> Option<usize> {
+        self.places.get(&slot).map(|&place| place as usize)
+    }
+
+    /// A lane's log density within its bounds, less its fixed total.
     pub(crate) fn ln_density(&mut self, lane: usize) -> Value {
-        let (graph, mut products) = (&mut self.copier.target, Products::default());
-        for term in &self.terms[self.lanes[lane].clone()] {
-            products.add(graph, (), term.coefficient, Value::of(term.basis));
-        }
-        products
-            .finish(graph)
-            .first()
-            .map_or(Value::ZERO, |&((), total)| total)
+        add_up(
+            &mut self.copier.target,
+            &self.terms[self.lanes[lane].clone()],
+        )
+    }
+
+    /// The terms of a lane's log density that do not vary.
+    pub(crate) fn fixed_total(&self, lane: usize) -> Value {
+        let found = self
+            .fixed
+            .binary_search_by_key(&(lane as u32), |&(lane, _)| lane);
+        found.map_or(Value::ZERO, |position| self.fixed[position].1)
     }
 
     /// `slots` lists the unknowns that the program's point holds.

@@ -11,8 +11,8 @@ mod quadratic;
 mod separate;
 
 pub(crate) use local::{Lane, Local};
-pub(crate) use quadratic::Quadratic;
-pub(crate) use separate::Term;
+pub(crate) use quadratic::{Fidelity, Quadratic};
+pub(crate) use separate::{Separator, Term, add_up};
 
 /// Why a method does not apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

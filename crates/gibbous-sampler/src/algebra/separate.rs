@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 use gibbous_expr::{Binary, Graph, Id, Node, Unary, Value};
 
+use super::products::Products;
+
 /// How far below a log to look for a fixed indicator that switches its argument.
 const GATE_DEPTH: u32 = 4;
 const NONE: u32 = u32::MAX;
@@ -36,26 +38,63 @@ const NOTHING: Pending = Pending {
 
 /// Pushes coefficients down the graph from users to operands, so each node is opened once.
 #[derive(Default)]
-pub(super) struct Separator {
+pub(crate) struct Separator {
+    /// The terms that do not vary, by lane, if they are wanted.
+    fixed: Option<Products<u32>>,
     pending: Vec<Pending>,
     /// A part of a coefficient, and the link before it.
     links: Vec<(Value, u32)>,
     /// For each table, the fixed indices that select from it, with their coefficients.
     selections: HashMap<Id, Vec<(Value, Value)>>,
     terms: Vec<Term>,
+    parts: Vec<Value>,
+}
+
+/// The sum of some terms.
+pub(crate) fn add_up(graph: &mut Graph, terms: &[Term]) -> Value {
+    let mut products = Products::default();
+    terms
+        .iter()
+        .for_each(|term| products.add(graph, (), term.coefficient, Value::of(term.basis)));
+    products.total(graph)
 }
 
 impl Separator {
-    pub(super) fn add(&mut self, graph: &Graph, value: Value, lane: u32, factor: u32) {
+    /// One that also adds up what does not vary.
+    pub(crate) fn keeping_fixed() -> Self {
+        Separator {
+            fixed: Some(Products::default()),
+            ..Separator::default()
+        }
+    }
+
+    pub(crate) fn add(&mut self, graph: &mut Graph, value: Value, lane: u32, factor: u32) {
         self.push(graph, value, Value::ONE, lane, factor);
     }
 
     #[inline]
-    fn push(&mut self, graph: &Graph, value: Value, coefficient: Value, lane: u32, factor: u32) {
-        let Some(node) = value
-            .node()
-            .filter(|&node| graph.facts(node).varying && !coefficient.is_zero())
-        else {
+    fn push(
+        &mut self,
+        graph: &mut Graph,
+        value: Value,
+        coefficient: Value,
+        lane: u32,
+        factor: u32,
+    ) {
+        let node = value.node().filter(|&node| graph.facts(node).varying);
+        if let Some(fixed) = &mut self.fixed {
+            fixed.add(
+                graph,
+                lane,
+                coefficient,
+                if node.is_some() {
+                    Value::constant(value.offset)
+                } else {
+                    value
+                },
+            );
+        }
+        let Some(node) = node.filter(|_| !coefficient.is_zero()) else {
             return;
         };
         if self.pending.len() <= node.index() {
@@ -74,8 +113,9 @@ impl Separator {
         }
     }
 
-    /// The terms, in order of lane. A basis may appear more than once.
-    pub(super) fn finish(mut self, graph: &mut Graph) -> Vec<Term> {
+    /// The terms, in which a basis may appear more than once, and the fixed totals that were
+    /// kept; both in order of lane.
+    pub(crate) fn finish(mut self, graph: &mut Graph) -> (Vec<Term>, Vec<(u32, Value)>) {
         // Splitting by cases makes new nodes above the sweep, which the next sweep takes.
         while let Some(last) = self
             .pending
@@ -114,7 +154,12 @@ impl Separator {
         }
         self.terms.reverse();
         self.terms.sort_by_key(|term| term.lane);
-        self.terms
+        (
+            self.terms,
+            self.fixed
+                .map(|fixed| fixed.finish(graph))
+                .unwrap_or_default(),
+        )
     }
 
     fn open(&mut self, graph: &mut Graph, term: Term) {
@@ -131,18 +176,23 @@ impl Separator {
         match graph.node(basis) {
             _ if coefficient.is_zero() => {}
             // Likewise `(n - y) * ln(0)` is zero at `y = n`, which its parts alone would not be.
-            Node::Linear { terms, weights, .. }
-                if coefficient.known().is_some() || !graph.facts(basis).integer =>
-            {
-                for (&part, &weight) in terms.iter().zip(weights) {
-                    self.push(
-                        graph,
-                        Value::of(part).scaled(weight),
-                        coefficient,
-                        lane,
-                        factor,
-                    );
-                }
+            Node::Linear {
+                offset,
+                terms,
+                weights,
+            } if coefficient.known().is_some() || !graph.facts(basis).integer => {
+                let mut parts = std::mem::take(&mut self.parts);
+                parts.extend(
+                    terms
+                        .iter()
+                        .zip(weights)
+                        .map(|(&part, &weight)| Value::of(part).scaled(weight)),
+                );
+                parts[0] = parts[0].shifted(offset);
+                parts
+                    .drain(..)
+                    .for_each(|part| self.push(graph, part, coefficient, lane, factor));
+                self.parts = parts;
             }
             Node::Binary(Binary::Multiply, a, b) if is_coefficient(a) || is_coefficient(b) => {
                 let (fixed, varying) = if is_fixed(a) { (a, b) } else { (b, a) };
@@ -163,7 +213,7 @@ impl Separator {
                     items.len(),
                 );
                 for (item, total) in items.into_iter().zip(totals) {
-                    self.push(graph, Value::of(item), total, lane, factor);
+                    self.push(graph, graph.value(item), total, lane, factor);
                 }
             }
             Node::Unary(
@@ -175,7 +225,7 @@ impl Separator {
                 {
                     let argument = substitute(graph, argument, gate, setting, GATE_DEPTH + 1);
                     let case = graph.unary(operation, argument);
-                    if graph.is_varying(case) {
+                    if graph.is_varying(case) || self.fixed.is_some() {
                         let coefficient = graph.multiply(coefficient, share);
                         self.push(graph, case, coefficient, lane, factor);
                     }

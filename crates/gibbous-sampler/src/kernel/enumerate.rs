@@ -2,10 +2,9 @@
 
 use gibbous_expr::Facts;
 use gibbous_math::Stream;
-use gibbous_scan::Footprint;
 use gibbous_simd::{Isa, Lanes, Task, WIDTH, Wide, dispatch};
 
-use super::{ExactKernel, Target};
+use super::{ExactKernel, ExactLanes, Target};
 use crate::state::{Scratch, carve};
 
 /// Every lane has the same number of joint values.
@@ -152,8 +151,14 @@ impl ExactKernel for Enumerate {
         };
         (0..self.target.lanes).map(of_lane).sum()
     }
+}
 
-    fn footprint(&self) -> Footprint {
-        self.target.footprint()
+impl ExactLanes for Enumerate {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn evaluations(&self) -> usize {
+        self.count
     }
 }

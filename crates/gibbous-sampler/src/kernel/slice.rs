@@ -7,8 +7,8 @@ use gibbous_math::Stream;
 use gibbous_scan::{Context, Footprint};
 
 use super::line::{Line, Move, Placed};
-use super::{Kernel, Target};
-use crate::state::{Scratch, StepState, carve};
+use super::{Kernel, Target, Turn};
+use crate::state::{StepState, carve};
 
 /// Warm-up sets each width so that the window shrinks this often on average.
 const WANTED_SHRINKS: f64 = 1.5;
@@ -198,30 +198,25 @@ impl Sweep<'_> {
     #[inline]
     fn adapt(&mut self, index: usize, step: &Move, search: &Search) {
         if self.gain > 0.0 {
-            let excess = WANTED_SHRINKS - f64::from(search.shrinks.min(12));
-            let factor = if excess > 0.0 {
-                1.0 + self.gain * excess
-            } else {
-                1.0 / (1.0 - self.gain * excess)
-            };
             let narrowest = if step.is_whole() {
                 NARROWEST_WHOLE
             } else {
-                1e-150
+                0.0
             };
-            self.widths[index] = (self.widths[index] * factor).clamp(narrowest, 1e150);
+            self.widths[index] =
+                adapted_width(self.widths[index], search.shrinks, self.gain).max(narrowest);
         }
     }
 }
 
 impl Kernel for Slice {
-    fn update(
-        &self,
-        values: &mut [f64],
-        own: &mut StepState,
-        scratch: &mut Scratch,
-        context: &mut Context,
-    ) {
+    fn update(&self, turn: Turn, context: &mut Context) -> Option<f64> {
+        let Turn {
+            values,
+            own,
+            scratch,
+            ..
+        } = turn;
         let (lanes, unknowns) = (self.target.lanes, self.target.slots.len());
         let [origin, point, bounds, present, proposed] = carve(
             &mut scratch.numbers,
@@ -239,13 +234,8 @@ impl Kernel for Slice {
             .filter(|ln_density| !ln_density.is_finite())
             .for_each(|ln_density| *ln_density = f64::MIN);
 
-        // The last tuning number counts updates, since a step in a mixture misses iterations.
-        let (widths, updates) = own.tuning.split_at_mut(self.moves.len());
-        let mut gain = 0.0;
-        if context.is_warming_up() {
-            updates[0] += 1.0;
-            gain = 1.0 / (1.0 + 0.05 * updates[0]).min(50.0);
-        }
+        let gain = width_gain(own.count_update(context));
+        let widths = &mut own.widths;
         let bounds = if self.bounds.is_empty() {
             &*bounds
         } else {
@@ -276,6 +266,7 @@ impl Kernel for Slice {
         } else {
             sweep.invalid
         };
+        None
     }
 
     fn footprint(&self) -> Footprint {
@@ -284,17 +275,41 @@ impl Kernel for Slice {
         footprint
     }
 
-    fn initial_tuning(&self) -> Vec<f64> {
-        self.moves
-            .iter()
-            .map(|step| {
-                if step.is_whole() {
-                    2.0 * NARROWEST_WHOLE
-                } else {
-                    2.0
-                }
-            })
-            .chain([0.0])
-            .collect()
+    fn cost(&self, _: &StepState) -> f64 {
+        let rounds = if self.target.lanes == 1 { 2.5 } else { 5.5 };
+        self.target
+            .cost(1.0 + rounds * (self.moves.len() / self.target.lanes) as f64)
+            + 40.0 * self.moves.len() as f64
     }
+
+    fn initial_state(&self) -> StepState {
+        let widths = self.moves.iter().map(|step| {
+            if step.is_whole() {
+                2.0 * NARROWEST_WHOLE
+            } else {
+                2.0
+            }
+        });
+        StepState {
+            widths: widths.collect(),
+            ..StepState::default()
+        }
+    }
+}
+
+/// How fast widths adapt in this warm-up update, if it is one.
+pub(crate) fn width_gain(update: Option<u64>) -> f64 {
+    update.map_or(0.0, |update| 1.0 / (1.0 + 0.05 * update as f64).min(50.0))
+}
+
+/// A width after a search in which its window shrank this often.
+#[inline]
+pub(crate) fn adapted_width(width: f64, shrinks: u32, gain: f64) -> f64 {
+    let excess = gain * (WANTED_SHRINKS - f64::from(shrinks.min(12)));
+    (if excess > 0.0 {
+        width * (1.0 + excess)
+    } else {
+        width / (1.0 - excess)
+    })
+    .clamp(1e-150, 1e150)
 }

@@ -29,6 +29,14 @@ impl Target {
         self.slots.len() / self.lanes
     }
 
+    /// Operations to prepare once and evaluate this often.
+    pub(crate) fn cost(&self, evaluations: f64) -> f64 {
+        let of_part = |part: &Program| {
+            part.cost().prepare + evaluations * (part.cost().evaluate + self.lanes as f64)
+        };
+        20.0 + self.parts.iter().map(of_part).sum::<f64>()
+    }
+
     pub(crate) fn footprint(&self) -> Footprint {
         let mut reads: Vec<_> = self
             .parts

@@ -2,9 +2,9 @@
 
 use gibbous_graph::Reach;
 
-use super::method::{Built, FACTORS_PER_PART, Wish, build};
-use super::parallel::map_in_order;
+use super::method::{Built, Wish, build};
 use crate::algebra::{Lane, Refusal};
+use crate::parallel::{FACTORS_PER_PART, map_in_order};
 use crate::site::{Site, Structure};
 
 /// Past this many nodes and operands in all, sites that overlap share one program instead of
@@ -30,15 +30,15 @@ impl Batch<'_> {
     }
 }
 
-pub(super) struct Batcher<'a> {
-    pub(super) structure: &'a Structure<'a>,
+pub(crate) struct Batcher<'a> {
+    structure: &'a Structure<'a>,
     reach: Reach,
     /// For each factor, a bit for each of the first colours that has it. Zero between calls.
     colours: Vec<u16>,
 }
 
 impl<'a> Batcher<'a> {
-    pub(super) fn new(structure: &'a Structure<'a>) -> Self {
+    pub(crate) fn new(structure: &'a Structure<'a>) -> Self {
         Batcher {
             structure,
             reach: Reach::default(),
@@ -47,7 +47,7 @@ impl<'a> Batcher<'a> {
     }
 
     /// Kernels that update each site once, colour by colour.
-    pub(super) fn kernels(&mut self, sites: &[Site], wish: Wish) -> Vec<Built> {
+    pub(crate) fn kernels(&mut self, sites: &[Site], wish: Wish) -> Vec<Built> {
         let structure = self.structure;
         let Some(batches) = self
             .colour(sites)
@@ -75,6 +75,15 @@ impl<'a> Batcher<'a> {
         .into_iter()
         .flatten()
         .collect()
+    }
+
+    /// Whether no two sites share a factor.
+    pub(super) fn are_independent(&mut self, sites: &[Site]) -> bool {
+        let mut seen = foldhash::HashSet::default();
+        sites.iter().all(|site| {
+            self.structure.search(site, &mut self.reach);
+            self.reach.factors.iter().all(|&factor| seen.insert(factor))
+        })
     }
 
     fn colour<'s>(&mut self, sites: &'s [Site]) -> Option<Vec<Batch<'s>>> {

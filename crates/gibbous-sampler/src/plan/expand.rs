@@ -1,12 +1,14 @@
 //! Turning what a scan asks for into steps on the nodes of a model.
 
-use gibbous_graph::{Element, Law, Model};
+use gibbous_graph::{Law, Model};
 use gibbous_math::Univariate;
-use gibbous_scan::{Request, Scan, Selector};
+use gibbous_scan::{Request, Scan};
 use gibbous_syntax::Error;
 
 use super::method::Wish;
-use crate::select::{is_top_level, select};
+use super::report::abbreviate;
+use crate::select::{Names, is_top_level, nodes_of};
+use crate::site::Structure;
 
 /// A step of a scan, with nodes named by their prior factors.
 #[derive(Clone, Debug)]
@@ -26,7 +28,12 @@ impl Order {
     }
 }
 
-const METHODS: [(&str, Wish); 2] = [("exact", Wish::Exact), ("slice", Wish::Slice)];
+const METHODS: [(&str, Wish); 4] = [
+    ("exact", Wish::Exact),
+    ("marginal", Wish::Marginal),
+    ("hmc", Wish::Hmc),
+    ("slice", Wish::Slice),
+];
 
 impl Wish {
     pub(super) fn name(self) -> Option<&'static str> {
@@ -49,12 +56,9 @@ impl Wish {
     }
 }
 
-/// `sampled` holds the nodes of each variable.
-pub(super) fn expand(
-    model: &Model,
-    sampled: &[Vec<u32>],
-    scan: Scan<Request>,
-) -> Result<Scan<Order>, Error> {
+/// A scan that is just `auto` is left to the planner, and comes back empty.
+pub(super) fn expand(names: &Names, scan: Scan<Request>) -> Result<Scan<Order>, Error> {
+    let Names { model, sampled } = names;
     let is_pick_of_reals = |&&node: &&u32| {
         model.factor(node).law == Law::Scalar(Univariate::Pick)
             && !model.graph().facts(model.factor(node).value).integer
@@ -68,11 +72,21 @@ pub(super) fn expand(
             .error_at(node, message)
             .help("write it as `ifelse(z, a, b)` with `z ~ dbern(p)`"));
     }
+    if scan == Scan::Step(Request::Auto) {
+        return Ok(Scan::cycle([]));
+    }
     scan.try_flat_map(|request| {
         Ok(match request {
-            Request::Auto | Request::SingleSite => {
-                Scan::cycle(single_site(model, sampled).map(Scan::Step))
+            Request::Auto => {
+                return Err(Error::new("`auto` cannot be part of a larger scan")
+                    .help("`gibbous plan` prints its scan, which can be edited"));
             }
+            Request::SingleSite => Scan::cycle(
+                single_site_order(model, sampled.clone())
+                    .into_iter()
+                    .map(Order::Each)
+                    .map(Scan::Step),
+            ),
             Request::Random => Scan::Step(Order::Any(sampled.concat())),
             Request::Each(selector) => Scan::Step(Order::Each(nodes_of(model, &selector)?)),
             Request::Block { method, members } => {
@@ -91,8 +105,8 @@ pub(super) fn expand(
 
 /// Fixed effects first, then latent nodes from the data upwards, and scales last. So from a poor
 /// start the intercept takes up the mean before the effects can, and those before their scale shrinks.
-fn single_site(model: &Model, sampled: &[Vec<u32>]) -> impl Iterator<Item = Order> {
-    let mut variables: Vec<_> = sampled.iter().filter(|nodes| !nodes.is_empty()).collect();
+pub(super) fn single_site_order(model: &Model, mut variables: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+    variables.retain(|nodes| !nodes.is_empty());
     variables.sort_by_key(|nodes| {
         let last = nodes[nodes.len() - 1];
         let is_top = is_top_level(model, last);
@@ -107,34 +121,34 @@ fn single_site(model: &Model, sampled: &[Vec<u32>]) -> impl Iterator<Item = Orde
         }
     });
     variables
-        .into_iter()
-        .map(|nodes| Order::Each(nodes.clone()))
 }
 
-/// The sampled nodes that have an element among those selected.
-fn nodes_of(model: &Model, selector: &Selector) -> Result<Vec<u32>, Error> {
-    let (variable, elements) = select(model, selector)?;
-    let own_factor = |element| match model.variables()[variable].element(element) {
-        Element::Node(node) => model
-            .slot(node)
-            .map(|slot| model.unknowns()[slot as usize].factor),
-        _ => None,
-    };
-    let mut seen = foldhash::HashSet::default();
-    let is_own = |&factor: &u32| model.factor(factor).variable == variable && seen.insert(factor);
-    let nodes: Vec<_> = elements
-        .into_iter()
-        .filter_map(own_factor)
-        .filter(is_own)
+pub(super) fn check_coverage(
+    structure: &Structure,
+    names: &Names,
+    orders: &Scan<Order>,
+) -> Result<(), Error> {
+    let mut covered = vec![false; names.model.factor_count() as usize];
+    orders
+        .steps()
+        .flat_map(|order| structure.site(order.nodes()))
+        .for_each(|node| covered[node as usize] = true);
+    let missed: Vec<_> = names
+        .sampled
+        .iter()
+        .flatten()
+        .copied()
+        .filter(|&node| !covered[node as usize])
         .collect();
-    if nodes.is_empty() {
-        return Err(Error::new(format!(
-            "the scan names `{selector}`, which is data or is computed with `<-`"
-        ))
-        .help("a scan updates the unknowns that stand left of `~`"));
-    }
-    Ok(nodes
-        .into_iter()
-        .filter(|&node| model.factor(node).is_informative)
-        .collect())
+    let Some(&first) = missed.first() else {
+        return Ok(());
+    };
+    let message = format!(
+        "the scan never updates {}",
+        abbreviate(&names.selectors(&missed))
+    );
+    Err(names
+        .model
+        .error_at(first, message)
+        .help("every unknown needs a step"))
 }

@@ -4,16 +4,14 @@ use gibbous_expr::{Facts, Program, Value};
 use gibbous_graph::Law;
 use gibbous_math::{Multivariate, Space, Univariate};
 
-use super::parallel::map_in_order;
 use crate::algebra::{Lane, Local, Refusal};
 use crate::kernel::exact::{
     AnyFamily, Beta, Dirichlet, Gamma, MultivariateNormal, Normal, Prior, View, Wishart,
 };
 use crate::kernel::{Enumerate, Kernel, Move, Slice, Target};
+use crate::parallel::{FACTORS_PER_PART, map_in_order};
 use crate::site::Structure;
 
-/// A program covers about this many factors, so that building and running it stay in cache.
-pub(super) const FACTORS_PER_PART: usize = 8192;
 /// Ordered values are enumerated up to this many; beyond it a slice is cheaper.
 const MOST_ORDERED_VALUES: f64 = 12.0;
 const MOST_JOINT_VALUES: f64 = 4096.0;
@@ -21,9 +19,11 @@ const LARGEST_DENSE_NORMAL: usize = 1000;
 
 /// The methods that a scan can ask for by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Wish {
+pub(crate) enum Wish {
     Best,
     Exact,
+    Marginal,
+    Hmc,
     Slice,
 }
 
@@ -52,13 +52,16 @@ impl Method {
 }
 
 /// A kernel, with what there is to say of it.
-pub(super) struct Built {
-    pub(super) kernel: Box<dyn Kernel>,
+pub(crate) struct Built {
+    pub(crate) kernel: Box<dyn Kernel>,
     pub(super) method: String,
     /// The prior factors of all its lanes.
     pub(super) nodes: Vec<u32>,
     /// Why it is not exact.
-    pub(super) refusal: Option<Refusal>,
+    pub(crate) refusal: Option<Refusal>,
+    pub(super) notes: Vec<String>,
+    /// Each update finds the log posterior.
+    pub(super) knows_posterior: bool,
 }
 
 /// A lane's method, and what its program must compute.
@@ -178,6 +181,43 @@ fn choose(structure: &Structure, view: &mut View, wish: Wish) -> Choice {
     }
 }
 
+/// The family of a lane's conditional, and its statistics.
+pub(crate) fn exact_family(
+    structure: &Structure,
+    view: &mut View,
+) -> Result<(AnyFamily, Vec<Value>), Refusal> {
+    match choose(structure, view, Wish::Best) {
+        Choice {
+            method: Method::Family(family),
+            numbers,
+            ..
+        } => Ok((family, numbers)),
+        Choice { refusal, .. } => Err(refusal.unwrap_or(Refusal::because("it is discrete"))),
+    }
+}
+
+/// Whether these factors leave a site an exact draw.
+pub(super) fn has_exact_draw(structure: &Structure, site: &[u32], factors: &[u32]) -> bool {
+    let (model, lanes) = (
+        structure.model,
+        [Lane {
+            site,
+            slots: structure.slots(site),
+            factors,
+        }],
+    );
+    exact_family(
+        structure,
+        &mut View {
+            model,
+            local: &mut Local::new(model, &lanes),
+            number: 0,
+            lane: &lanes[0],
+        },
+    )
+    .is_ok()
+}
+
 fn compile(local: &mut Local, members: &[(usize, Vec<Value>)], slots: &[u32]) -> Program {
     let bounds = members.iter().flat_map(|&(number, _)| local.bounds(number));
     let outputs: Vec<_> = bounds
@@ -221,6 +261,8 @@ fn finish(structure: &Structure, lanes: &[&Lane], choice: &Choice, parts: Vec<Pr
         method: choice.method.name(),
         nodes,
         refusal: choice.refusal,
+        notes: Vec::new(),
+        knows_posterior: false,
     }
 }
 

@@ -13,7 +13,10 @@ use crate::algebra::Refusal;
 pub struct Report {
     /// In the scan language.
     pub scan: String,
+    pub collapsed: Vec<CollapseReport>,
     pub steps: Vec<StepReport>,
+    /// What else was considered.
+    pub notes: Vec<String>,
     /// Variables with nodes that no data depend on: drawn only for output.
     pub predictive: Vec<String>,
     pub warmup: u64,
@@ -27,13 +30,33 @@ pub struct StepReport {
     pub method: String,
     /// Draws from the full conditional. Other steps only leave it invariant.
     pub exact: bool,
-    /// Why better methods do not apply.
-    pub refusals: Vec<String>,
+    /// It runs only now and then, in case the block that also updates these nodes sticks.
+    pub safety_net: bool,
+    /// How it works, and why better methods do not apply.
+    pub notes: Vec<String>,
+}
+
+/// Nodes that are integrated out, and drawn again only for output.
+#[derive(Clone, Debug, Serialize)]
+pub struct CollapseReport {
+    pub collapses: String,
+    pub nodes: usize,
+    pub method: String,
+}
+
+impl CollapseReport {
+    pub(crate) fn new(selectors: &[Selector], nodes: usize, method: String) -> Self {
+        CollapseReport {
+            collapses: abbreviate(selectors),
+            nodes,
+            method,
+        }
+    }
 }
 
 /// A list of selectors, cut short if it is long.
 pub(super) fn abbreviate(selectors: &[Selector]) -> String {
-    const MOST: usize = 4;
+    const MOST: usize = 6;
     let mut names: Vec<_> = selectors
         .iter()
         .take(MOST)
@@ -61,9 +84,20 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(
             f,
-            "scan: {}\nwarm-up: {} iterations\n",
+            "scan: {}\nwarm-up: {} iterations",
             self.scan, self.warmup
         )?;
+        for CollapseReport {
+            collapses,
+            nodes,
+            method,
+        } in &self.collapsed
+        {
+            writeln!(
+                f,
+                "collapsed, and redrawn for output: {collapses} ({nodes} nodes; {method})"
+            )?;
+        }
         let widest = |heading: &str, text: fn(&StepReport) -> &String| {
             self.steps
                 .iter()
@@ -74,27 +108,41 @@ impl fmt::Display for Report {
             widest("updates", |step| &step.updates),
             widest("method", |step| &step.method),
         );
-        writeln!(
-            f,
-            "{:names$}  {:>7}  {:methods$}  exact",
-            "updates", "nodes", "method"
-        )?;
-        for StepReport {
-            updates,
-            nodes,
-            method,
-            exact,
-            refusals,
-        } in &self.steps
-        {
-            writeln!(
-                f,
-                "{updates:names$}  {nodes:>7}  {method:methods$}  {}",
-                if *exact { "yes" } else { "no" }
-            )?;
-            refusals
+        for (safety_net, heading) in [(false, "updates"), (true, "net")] {
+            let mut steps = self
+                .steps
                 .iter()
-                .try_for_each(|refusal| writeln!(f, "    {refusal}"))?;
+                .filter(|step| step.safety_net == safety_net)
+                .peekable();
+            if steps.peek().is_some() {
+                writeln!(
+                    f,
+                    "\n{heading:names$}  {:>7}  {:methods$}  exact",
+                    "nodes", "method"
+                )?;
+            }
+            for StepReport {
+                updates,
+                nodes,
+                method,
+                exact,
+                notes,
+                ..
+            } in steps
+            {
+                writeln!(
+                    f,
+                    "{updates:names$}  {nodes:>7}  {method:methods$}  {}",
+                    if *exact { "yes" } else { "no" }
+                )?;
+                notes
+                    .iter()
+                    .filter(|_| !safety_net)
+                    .try_for_each(|note| writeln!(f, "    {note}"))?;
+            }
+        }
+        if !self.notes.is_empty() {
+            writeln!(f, "\n{}", self.notes.join("\n"))?;
         }
         if !self.predictive.is_empty() {
             writeln!(

@@ -2,6 +2,8 @@
 
 use gibbous_math::Stream;
 
+use crate::kernel::shrink_to_slice;
+
 /// Slice sampling with a window of random scale. Whether it is used depends only on the statistics,
 /// so the conditional stays invariant.
 #[cold]
@@ -18,18 +20,7 @@ pub(super) fn slice(
         } else {
             0.0
         };
-    let mut left = *x - width * rng.uniform();
-    let mut right = left + width;
-    for _ in 0..200 {
-        let candidate = left + (right - left) * rng.uniform();
-        if low < candidate && candidate < high && ln_density(candidate) > level {
-            *x = candidate;
-            return;
-        }
-        *(if candidate < *x {
-            &mut left
-        } else {
-            &mut right
-        }) = candidate;
-    }
+    let is_in_slice =
+        |offset: f64| low < *x + offset && *x + offset < high && ln_density(*x + offset) > level;
+    *x += shrink_to_slice(width, rng, is_in_slice).0.unwrap_or(0.0);
 }

@@ -10,7 +10,7 @@ use crate::algebra::{Local, Refusal};
 /// `x^power` is gamma distributed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Gamma {
-    power: f64,
+    pub(crate) power: f64,
 }
 
 /// The power of the unknown that a node is.

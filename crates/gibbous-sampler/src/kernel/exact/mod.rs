@@ -11,7 +11,6 @@ mod wishart;
 use gibbous_expr::{Id, Value};
 use gibbous_graph::Model;
 use gibbous_math::{Stream, Univariate};
-use gibbous_scan::Footprint;
 
 pub(crate) use self::beta::Beta;
 pub(crate) use self::dirichlet::Dirichlet;
@@ -19,7 +18,7 @@ pub(crate) use self::gamma::Gamma;
 pub(crate) use self::normal::{MultivariateNormal, Normal};
 pub(crate) use self::prior::Prior;
 pub(crate) use self::wishart::Wishart;
-use super::{ExactKernel, Kernel, Target};
+use super::{ExactKernel, ExactLanes, Kernel, Target};
 use crate::algebra::{Lane, Local, Refusal};
 use crate::state::{Scratch, carve};
 
@@ -154,9 +153,15 @@ impl<F: Family> ExactKernel for Exact<F> {
         });
         total
     }
+}
 
-    fn footprint(&self) -> Footprint {
-        self.target.footprint()
+impl<F: Family> ExactLanes for Exact<F> {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn evaluations(&self) -> usize {
+        0
     }
 }
 

@@ -5,7 +5,7 @@ use gibbous_math::special::LN_SQRT_2PI;
 use gibbous_math::{Stream, Univariate, linalg};
 
 use super::{Family, View, fallback, keep_if_inside, truncated_ln_density};
-use crate::algebra::{Quadratic, Refusal};
+use crate::algebra::{Fidelity, Quadratic, Refusal};
 
 /// The precision matrix, of which the lower triangle is filled, and then the shift.
 fn dense_statistics(view: &mut View) -> Result<Vec<Value>, Refusal> {
@@ -13,14 +13,17 @@ fn dense_statistics(view: &mut View) -> Result<Vec<Value>, Refusal> {
         view.lane.slots.len(),
         view.local.terms(view.number).to_vec(),
     );
-    let Quadratic { precision, shift } = Quadratic::of(view.local, &terms)?;
+    let quadratic = Quadratic::of(view.local.graph_mut(), &terms, Fidelity::UpToConstant)?;
+    let place = |slot| view.local.place_of_slot(slot).unwrap_or_default();
     let mut statistics = vec![Value::ZERO; n * n + n];
-    precision
+    for ((row, column), entry) in quadratic.precision {
+        let (row, column) = (place(row), place(column));
+        statistics[row.max(column) + row.min(column) * n] = entry;
+    }
+    quadratic
+        .shift
         .into_iter()
-        .for_each(|((row, column), entry)| statistics[row as usize + column as usize * n] = entry);
-    shift
-        .into_iter()
-        .for_each(|(place, entry)| statistics[n * n + place as usize] = entry);
+        .for_each(|(slot, entry)| statistics[n * n + place(slot)] = entry);
     Ok(statistics)
 }
 

@@ -14,3 +14,6 @@ pub(crate) fn map_in_order<T: Sync, R: Send>(
         items.iter().map(map).collect()
     }
 }
+
+/// A program covers about this many factors, so that building and running it stay in cache.
+pub(crate) const FACTORS_PER_PART: usize = 8192;

@@ -1,0 +1,510 @@
+//! Unconstrained coordinates for continuous nodes, as expressions.
+
+use foldhash::HashMap;
+use gibbous_expr::{
+    Binary, Copier, Facts, Graph, Id, Inputs, Memory, Program, Summation, Unary, Value,
+};
+use gibbous_graph::{Factor, Law, Model, support};
+use gibbous_math::{Space, Univariate};
+
+/// Coordinates are the varying inputs, with slots from this one on.
+pub(super) const FIRST_COORDINATE: u32 = 1 << 31;
+const LARGEST_MATRIX: usize = 40;
+
+/// How many coordinates a node has; `None` if it has no chart.
+pub(crate) fn dimension(model: &Model, node: u32) -> Option<usize> {
+    let (factor, count) = (model.factor(node), model.slots(node).len());
+    match model.space(node) {
+        Space::Real => (factor.law != Law::Scalar(Univariate::Pick)
+            && !model.graph().facts(factor.value).integer)
+            .then_some(count),
+        _ if factor.is_observed => None,
+        Space::Simplex | Space::SumZero => Some(count - 1).filter(|&dimension| dimension > 0),
+        Space::PositiveDefinite => {
+            (count <= LARGEST_MATRIX * (LARGEST_MATRIX + 1) / 2).then_some(count)
+        }
+        Space::Category(_) | Space::Counts | Space::Subset => None,
+    }
+}
+
+fn may_have_moving_bounds(factor: &Factor) -> bool {
+    factor.bounds.is_some()
+        || matches!(
+            factor.law,
+            Law::Scalar(Univariate::Uniform | Univariate::Pareto)
+        )
+}
+
+/// Whether a node's values are its coordinates.
+pub(super) fn is_plain(model: &Model, node: u32) -> bool {
+    let facts = |slot: u32| model.graph().facts(model.unknowns()[slot as usize].node);
+    let is_unbounded =
+        |&slot: &u32| facts(slot).low() == f64::NEG_INFINITY && facts(slot).high() == f64::INFINITY;
+    model.space(node) == Space::Real
+        && !may_have_moving_bounds(&model.factor(node))
+        && model.slots(node).iter().all(is_unbounded)
+}
+
+/// Whether bounds that depend on other unknowns shape the chart, or stay in the density.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bounds {
+    Moving,
+    Fixed,
+}
+
+/// A scalar node's finite bounds. Its arguments have been copied if they can matter.
+fn scalar_bounds(
+    model: &Model,
+    node: u32,
+    kind: Bounds,
+    copier: &mut Copier,
+) -> [Option<Value>; 2] {
+    let factor = model.factor(node);
+    let facts = model
+        .graph()
+        .facts(model.unknowns()[model.slots(node)[0] as usize].node);
+    let mut ends = [facts.low(), facts.high()].map(Value::constant);
+    if let (Law::Scalar(law), true) = (factor.law, may_have_moving_bounds(&factor)) {
+        let parameters: Vec<_> = factor.parameters.iter().map(|&id| copier.get(id)).collect();
+        let own = support(&mut copier.target, law, &parameters);
+        for (side, operation) in [Binary::Max, Binary::Min].into_iter().enumerate() {
+            let given = own[side]
+                .into_iter()
+                .chain(factor.bounds.map(|bounds| copier.get(bounds[side])));
+            let mut given: Vec<_> = given
+                .filter(|end| kind == Bounds::Moving || end.known().is_some())
+                .collect();
+            // Facts that follow from a moving bound would only put a needless kink in it.
+            given.extend(
+                given
+                    .iter()
+                    .all(|end| end.known().is_some())
+                    .then_some(ends[side]),
+            );
+            ends[side] = copier
+                .target
+                .reduce(operation, &given)
+                .unwrap_or(ends[side]);
+        }
+    }
+    ends.map(|end| end.known().is_none_or(f64::is_finite).then_some(end))
+}
+
+/// A node's unknowns at coordinates `u`, and the log of the Jacobian.
+fn to_values(
+    model: &Model,
+    node: u32,
+    kind: Bounds,
+    u: &[Value],
+    copier: &mut Copier,
+) -> (Vec<Value>, Value) {
+    let space = model.space(node);
+    let bounds = if space == Space::Real {
+        scalar_bounds(model, node, kind, copier)
+    } else {
+        [None; 2]
+    };
+    let graph = &mut copier.target;
+    match (space, bounds) {
+        (Space::Simplex, _) => {
+            let weights: Vec<_> = u
+                .iter()
+                .map(|&u| graph.unary(Unary::Exp, u))
+                .chain([Value::ONE])
+                .collect();
+            let total = graph.sum(weights.iter().copied());
+            let share = graph.unary(Unary::Reciprocal, total);
+            let x: Vec<_> = weights
+                .into_iter()
+                .map(|weight| graph.multiply(weight, share))
+                .collect();
+            let logs: Vec<_> = x.iter().map(|&x| graph.ln(x)).collect();
+            (x, graph.sum(logs))
+        }
+        // Differences of the coordinates sum to zero and keep a sparse precision sparse.
+        (Space::SumZero, _) => {
+            let at = |k: usize| u.get(k.wrapping_sub(1)).copied().unwrap_or(Value::ZERO);
+            (
+                (0..=u.len())
+                    .map(|k| graph.subtract(at(k + 1), at(k)))
+                    .collect(),
+                Value::ZERO,
+            )
+        }
+        (Space::PositiveDefinite, _) => from_log_cholesky(graph, u),
+        (_, [None, None]) => (u.to_vec(), Value::ZERO),
+        (_, [Some(low), Some(high)]) => {
+            let (width, share) = (
+                graph.subtract(high, low),
+                graph.unary(Unary::InverseLogit, u[0]),
+            );
+            let logs = [
+                graph.ln(width),
+                graph.ln(share),
+                graph.ln(share.complement()),
+            ];
+            let above = graph.multiply(width, share);
+            (vec![graph.add(low, above)], graph.sum(logs))
+        }
+        (_, [low, high]) => {
+            let gap = graph.unary(Unary::Exp, u[0]);
+            (
+                vec![graph.add(
+                    low.or(high).unwrap_or(Value::ZERO),
+                    if low.is_some() { gap } else { -gap },
+                )],
+                u[0],
+            )
+        }
+    }
+}
+
+/// The inverse of [`to_values`].
+fn to_coordinates(
+    model: &Model,
+    node: u32,
+    kind: Bounds,
+    x: &[Value],
+    copier: &mut Copier,
+) -> Vec<Value> {
+    let space = model.space(node);
+    let bounds = if space == Space::Real {
+        scalar_bounds(model, node, kind, copier)
+    } else {
+        [None; 2]
+    };
+    let graph = &mut copier.target;
+    let free = &x[..x.len() - 1];
+    match space {
+        Space::Simplex => {
+            let last = graph.ln(x[x.len() - 1]);
+            let logs: Vec<_> = free.iter().map(|&x| graph.ln(x)).collect();
+            logs.into_iter()
+                .map(|ln| graph.subtract(ln, last))
+                .collect()
+        }
+        Space::SumZero => {
+            let running = |total: &mut Value, &x: &Value| {
+                *total = graph.add(*total, x);
+                Some(*total)
+            };
+            free.iter().scan(Value::ZERO, running).collect()
+        }
+        Space::PositiveDefinite => to_log_cholesky(graph, x),
+        _ if bounds == [None; 2] => x.to_vec(),
+        _ => {
+            let gaps = [
+                bounds[0].map(|low| graph.subtract(x[0], low)),
+                bounds[1].map(|high| graph.subtract(high, x[0])),
+            ];
+            match gaps.map(|gap| gap.map(|gap| graph.ln(gap))) {
+                [Some(above), Some(below)] => vec![graph.subtract(above, below)],
+                logs => logs.into_iter().flatten().collect(),
+            }
+        }
+    }
+}
+
+/// Where entry `(i, j)` of a lower triangle of side `n` is, column by column.
+fn packed(n: usize, i: usize, j: usize) -> usize {
+    i + j * (2 * n - j - 1) / 2
+}
+
+/// `L D L'`, where `L` has a unit diagonal and `ln D` takes its place among the coordinates.
+fn from_log_cholesky(graph: &mut Graph, u: &[Value]) -> (Vec<Value>, Value) {
+    let n = (2 * u.len()).isqrt();
+    let diagonal: Vec<_> = (0..n)
+        .map(|j| graph.unary(Unary::Exp, u[packed(n, j, j)]))
+        .collect();
+    let lower = |i: usize, k: usize| {
+        if i == k {
+            Value::ONE
+        } else {
+            u[packed(n, i, k)]
+        }
+    };
+    let mut x = Vec::new();
+    for j in 0..n {
+        let scaled: Vec<_> = (0..=j)
+            .map(|k| graph.multiply(lower(j, k), diagonal[k]))
+            .collect();
+        x.extend((j..n).map(|i| graph.inner_product((0..=j).map(|k| (lower(i, k), scaled[k])))));
+    }
+    (
+        x,
+        graph.sum((0..n).map(|j| u[packed(n, j, j)].scaled((n - j) as f64))),
+    )
+}
+
+fn to_log_cholesky(graph: &mut Graph, x: &[Value]) -> Vec<Value> {
+    let (n, mut u) = ((2 * x.len()).isqrt(), x.to_vec());
+    for j in 0..n {
+        let pivot = u[packed(n, j, j)];
+        for i in (j + 1..n).rev() {
+            let ratio = graph.divide(u[packed(n, i, j)], pivot);
+            for k in j + 1..=i {
+                let explained = graph.multiply(ratio, u[packed(n, k, j)]);
+                u[packed(n, i, k)] = graph.subtract(u[packed(n, i, k)], explained);
+            }
+            u[packed(n, i, j)] = ratio;
+        }
+        u[packed(n, j, j)] = graph.ln(pivot);
+    }
+    u
+}
+
+/// Copies a model's expressions with some nodes written in their coordinates.
+pub(super) struct Charted<'a, F> {
+    model: &'a Model,
+    /// The first coordinate of the node whose first slot this is, if it is charted.
+    locate: F,
+    kind: Bounds,
+    made: HashMap<u32, (Vec<Value>, Value)>,
+}
+
+impl<'a, F: Fn(u32) -> Option<u32>> Charted<'a, F> {
+    pub(super) fn new(model: &'a Model, kind: Bounds, locate: F) -> Self {
+        Charted {
+            model,
+            locate,
+            kind,
+            made: HashMap::default(),
+        }
+    }
+
+    /// Of a node that has been copied.
+    pub(super) fn ln_jacobian(&self, node: u32) -> Value {
+        self.made
+            .get(&node)
+            .map_or(Value::ZERO, |(_, ln_jacobian)| *ln_jacobian)
+    }
+
+    fn first_slot(&self, slot: u32) -> u32 {
+        let unknowns = self.model.unknowns();
+        match self.model.prior(slot).law {
+            Law::Scalar(_) => slot,
+            _ => unknowns.partition_point(|other| other.factor < unknowns[slot as usize].factor)
+                as u32,
+        }
+    }
+}
+
+impl<F: Fn(u32) -> Option<u32>> Inputs for Charted<'_, F> {
+    fn needs(&self, slot: u32) -> &[Id] {
+        let prior = self.model.prior(slot);
+        if may_have_moving_bounds(&prior) && (self.locate)(slot).is_some() {
+            &prior.arguments[1..]
+        } else {
+            &[]
+        }
+    }
+
+    fn replace(&mut self, copier: &mut Copier, input: Id, slot: u32) -> Value {
+        let (model, first_slot) = (self.model, self.first_slot(slot));
+        let (node, facts) = (
+            model.unknowns()[slot as usize].factor,
+            model.graph().facts(input),
+        );
+        let Some(first) = (self.locate)(first_slot) else {
+            return Value::of(copier.target.input(slot, facts));
+        };
+        let coordinate = |graph: &mut Graph, k: u32| {
+            Value::of(graph.input(FIRST_COORDINATE + first + k, Facts::ANY.varying(true)))
+        };
+        if facts == Facts::ANY
+            && model.prior(slot).bounds.is_none()
+            && model.prior(slot).law == Law::Scalar(Univariate::Normal)
+        {
+            return coordinate(&mut copier.target, 0);
+        }
+        let (values, _) = self.made.entry(node).or_insert_with(|| {
+            let u: Vec<_> = (0..dimension(model, node).unwrap_or(0) as u32)
+                .map(|k| coordinate(&mut copier.target, k))
+                .collect();
+            to_values(model, node, self.kind, &u, copier)
+        });
+        values[(slot - first_slot) as usize]
+    }
+}
+
+/// The map between some nodes' values in the state and their coordinates.
+pub(super) struct Chart {
+    /// The nodes' unknowns.
+    pub(super) slots: Vec<u32>,
+    /// Whether each coordinate is a log, or the like.
+    pub(super) is_curved: Vec<bool>,
+    /// Each node's first slot and first coordinate, in increasing order.
+    firsts: Vec<(u32, u32)>,
+    /// To coordinates and from them; `None` if the values are the coordinates.
+    programs: Option<[Program; 2]>,
+    /// The open interval that each value lies in.
+    ranges: Vec<Facts>,
+}
+
+impl Chart {
+    /// `nodes` are in increasing order, and each has a [`dimension`].
+    pub(super) fn new(model: &Model, nodes: &[u32], kind: Bounds) -> Self {
+        let mut chart = Chart {
+            slots: Vec::new(),
+            is_curved: Vec::new(),
+            firsts: Vec::new(),
+            programs: None,
+            ranges: Vec::new(),
+        };
+        let mut is_all_plain = true;
+        for &node in nodes {
+            let (slots, is_plain) = (model.slots(node), is_plain(model, node));
+            is_all_plain &= is_plain;
+            chart.firsts.push((slots[0], chart.dimension() as u32));
+            chart.slots.extend(slots);
+            let is_curved = !is_plain && model.space(node) != Space::SumZero;
+            chart.is_curved.resize(
+                chart.dimension() + dimension(model, node).unwrap_or(0),
+                is_curved,
+            );
+        }
+        if !is_all_plain {
+            chart.ranges = chart
+                .slots
+                .iter()
+                .map(|&slot| model.graph().facts(model.unknowns()[slot as usize].node))
+                .collect();
+            chart.programs = Some([
+                chart.compile_inward(model, nodes, kind),
+                chart.compile_outward(model, nodes, kind),
+            ]);
+        }
+        chart
+    }
+
+    fn inputs<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = Id> + 'a {
+        self.slots
+            .iter()
+            .map(|&slot| model.unknowns()[slot as usize].node)
+    }
+
+    fn compile_inward(&self, model: &Model, nodes: &[u32], kind: Bounds) -> Program {
+        let mut copier = Copier::new(model.graph(), self.slots.len());
+        let bounded = nodes
+            .iter()
+            .map(|&node| model.factor(node))
+            .filter(may_have_moving_bounds);
+        let roots = self
+            .inputs(model)
+            .chain(bounded.flat_map(|factor| factor.arguments).copied());
+        copier.copy(roots, &mut Charted::new(model, kind, |_| None));
+        let mut coordinates = Vec::new();
+        for &node in nodes {
+            let x: Vec<_> = model
+                .slots(node)
+                .iter()
+                .map(|&slot| copier.get(model.unknowns()[slot as usize].node))
+                .collect();
+            coordinates.extend(to_coordinates(model, node, kind, &x, &mut copier));
+        }
+        compile(&mut copier.target, &coordinates)
+    }
+
+    fn compile_outward(&self, model: &Model, nodes: &[u32], kind: Bounds) -> Program {
+        let (mut copier, mut charted) = (
+            Copier::new(model.graph(), self.slots.len()),
+            Charted::new(model, kind, |slot| self.locate(slot)),
+        );
+        copier.copy(self.inputs(model), &mut charted);
+        let mut outputs = vec![
+            copier
+                .target
+                .sum(nodes.iter().map(|&node| charted.ln_jacobian(node))),
+        ];
+        outputs.extend(self.inputs(model).map(|input| copier.get(input)));
+        compile(&mut copier.target, &outputs)
+    }
+
+    pub(super) fn dimension(&self) -> usize {
+        self.is_curved.len()
+    }
+
+    pub(super) fn locate(&self, first_slot: u32) -> Option<u32> {
+        self.firsts
+            .binary_search_by_key(&first_slot, |&(slot, _)| slot)
+            .ok()
+            .map(|position| self.firsts[position].1)
+    }
+
+    pub(super) fn reads(&self) -> impl Iterator<Item = u32> + '_ {
+        self.programs
+            .iter()
+            .flatten()
+            .flat_map(Program::reads)
+            .copied()
+    }
+
+    pub(super) fn cost(&self) -> f64 {
+        self.programs
+            .iter()
+            .flatten()
+            .map(|program| program.cost().prepare + program.cost().evaluate)
+            .sum::<f64>()
+            + self.slots.len() as f64
+    }
+
+    /// Sets `u` to the coordinates of the present values.
+    pub(super) fn read(&self, values: &[f64], memory: &mut Memory, u: &mut [f64]) {
+        let Some([inward, _]) = &self.programs else {
+            return u
+                .iter_mut()
+                .zip(&self.slots)
+                .for_each(|(u, &slot)| *u = values[slot as usize]);
+        };
+        let memory = memory.at_least(inward.memory_len());
+        inward.prepare(values, memory);
+        u.iter_mut()
+            .zip(inward.outputs(memory, 0))
+            .for_each(|(u, coordinate)| *u = coordinate);
+    }
+
+    /// The log of the Jacobian at `u`, or `None` if rounding puts a value on or past a bound.
+    /// Leaves in `memory` what [`write`](Self::write) needs.
+    pub(super) fn visit(&self, u: &[f64], values: &[f64], memory: &mut Memory) -> Option<f64> {
+        let Some([_, outward]) = &self.programs else {
+            return Some(0.0);
+        };
+        let memory = memory.at_least(outward.memory_len());
+        outward.prepare(values, memory);
+        outward.evaluate(u, memory);
+        let is_inside =
+            |(x, facts): (f64, &Facts)| facts.low() < x && x < facts.high() && !x.is_subnormal();
+        outward
+            .outputs(memory, 1)
+            .zip(&self.ranges)
+            .all(is_inside)
+            .then(|| outward.output(memory, 0))
+    }
+
+    /// Puts the point last visited in the state.
+    pub(super) fn write(&self, u: &[f64], memory: &Memory, values: &mut [f64]) {
+        match &self.programs {
+            None => self
+                .slots
+                .iter()
+                .zip(u)
+                .for_each(|(&slot, &x)| values[slot as usize] = x),
+            Some([_, outward]) => self
+                .slots
+                .iter()
+                .zip(outward.outputs(memory, 1))
+                .for_each(|(&slot, x)| values[slot as usize] = x),
+        }
+    }
+}
+
+/// A program whose point is the coordinates.
+pub(super) fn compile(graph: &mut Graph, outputs: &[Value]) -> Program {
+    let outputs: Vec<_> = outputs.iter().map(|&output| graph.id(output)).collect();
+    Program::compile(
+        graph,
+        &outputs,
+        |slot| slot - FIRST_COORDINATE,
+        Summation::Fast,
+    )
+}

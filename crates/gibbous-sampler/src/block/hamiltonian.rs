@@ -1,0 +1,215 @@
+//! Hamiltonian Monte Carlo in whitened coordinates, where the target is nearly standard normal.
+//!
+//! The standard normal's own motion, a rotation, is followed exactly, and only the rest of the
+//! force is integrated: rotate, kick, rotate (Casas, Sanz-Serna and Shaw 2022, Statistics and
+//! Computing 32, 86). A nearly normal target then needs one gradient for a fresh draw.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use gibbous_math::Stream;
+use serde::{Deserialize, Serialize};
+
+use super::field::{Curved, Field};
+use super::workspace::{Workspace, dot};
+use crate::kernel::shrink_to_slice;
+
+const MOST_STEPS: f64 = 256.0;
+const LONGEST: f64 = 25.0;
+/// An error in energy beyond this means that the integrator has blown up.
+const DIVERGENT: f64 = 1000.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Dynamics {
+    /// The largest angle of one step.
+    step: f64,
+    /// The angle of a trajectory, before jitter.
+    length: f64,
+    wanted_acceptance: f64,
+    /// Updates since the metric last changed.
+    age: f64,
+    /// A running mean of the whitened point, which lines up with the slowest direction.
+    drift: Vec<f64>,
+    /// The sum over `age` updates of the whitened point's squared extent along the drift.
+    spread: f64,
+}
+
+/// How a trajectory ended.
+pub(super) struct Outcome {
+    pub(super) acceptance: f64,
+    pub(super) is_divergent: bool,
+    pub(super) is_invalid: bool,
+}
+
+#[inline]
+fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
+    for (z, p) in z.iter_mut().zip(momentum) {
+        (*z, *p) = (cos * *z + sin * *p, cos * *p - sin * *z);
+    }
+}
+
+impl Dynamics {
+    pub(super) fn new(dimension: usize) -> Self {
+        Dynamics {
+            step: 0.8,
+            length: FRAC_PI_2,
+            wanted_acceptance: 0.8,
+            age: 0.0,
+            drift: vec![0.0; dimension],
+            spread: 0.0,
+        }
+    }
+
+    /// Gradients in one trajectory, on average.
+    pub(super) fn steps(&self) -> f64 {
+        (self.length / self.step + 0.4).clamp(1.0, MOST_STEPS)
+    }
+
+    /// One trajectory from the present point, whose log density `height` is kept up to date.
+    pub(super) fn travel(
+        &self,
+        field: &Field,
+        curved: &Curved,
+        values: &[f64],
+        work: &mut Workspace,
+        height: &mut f64,
+        rng: &mut Stream,
+    ) -> Outcome {
+        let length = self.length * (0.8 + 0.4 * rng.uniform());
+        let steps = (length / self.step).ceil().min(MOST_STEPS);
+        // Now and then far smaller steps get out of regions where the usual ones are all rejected.
+        let caution = if rng.below(32) == 0 {
+            (-1.0 - rng.exponential()).exp()
+        } else {
+            1.0
+        };
+        let angle = caution * (length / steps).min(self.step);
+        let (half, whole) = ((0.5 * angle).sin_cos(), angle.sin_cos());
+
+        let Workspace {
+            frame,
+            evaluator,
+            z,
+            tried_u,
+            tried_z,
+            momentum,
+            gradient,
+            scratch,
+            ..
+        } = work;
+        momentum.fill_with(|| rng.normal());
+        tried_z.copy_from_slice(z);
+        let energy = 0.5 * dot(momentum, momentum) - *height;
+        for step in 0..steps as u32 {
+            rotate(tried_z, momentum, if step == 0 { half } else { whole });
+            field.colour(frame, tried_z, scratch, tried_u);
+            evaluator.gradient(curved, values, tried_u, gradient);
+            field
+                .pattern
+                .solve_lower(&mut frame.factor, gradient, scratch);
+            momentum
+                .iter_mut()
+                .zip(scratch.iter().zip(&*tried_z))
+                .for_each(|(p, (force, z))| *p += angle * (force + z));
+            if !momentum[0].is_finite() {
+                break;
+            }
+        }
+        rotate(tried_z, momentum, half);
+        field.colour(frame, tried_z, scratch, tried_u);
+        let kinetic = 0.5 * dot(momentum, momentum);
+        let reached = if kinetic.is_finite() {
+            evaluator.ln_density(field, values, tried_u)
+        } else {
+            f64::NEG_INFINITY
+        };
+        let error = kinetic - reached - energy;
+        let acceptance = if error.is_finite() {
+            (-error).exp().min(1.0)
+        } else {
+            0.0
+        };
+        if rng.uniform() < acceptance {
+            *height = reached;
+            work.take_tried();
+        }
+        // A wall, where the density is zero, rejects without anything having blown up.
+        let is_divergent =
+            !(kinetic - energy - *height < DIVERGENT) || (error.is_finite() && error > DIVERGENT);
+        Outcome {
+            acceptance,
+            is_divergent,
+            is_invalid: reached.is_nan() && !is_divergent,
+        }
+    }
+
+    pub(super) fn learn(&mut self, outcome: &Outcome, z: &[f64]) {
+        self.age += 1.0;
+        let gain = 1.5 * (self.age + 3.0).powf(-0.75);
+        if outcome.is_divergent && self.age > 10.0 {
+            self.wanted_acceptance = (self.wanted_acceptance + 0.015).min(0.93);
+        }
+        self.step = (self.step
+            * (gain * (outcome.acceptance - self.wanted_acceptance) * 2.0).exp())
+        .clamp(1e-6, 2.0);
+
+        // The drift is made of earlier points, so where they are independent this averages 1.
+        let size = dot(&self.drift, &self.drift);
+        self.spread += if size > 0.0 {
+            dot(&self.drift, z).powi(2) / size
+        } else {
+            1.0
+        };
+        self.drift
+            .iter_mut()
+            .zip(z)
+            .for_each(|(drift, z)| *drift += 0.2 * (z - *drift));
+        if self.age >= 20.0 {
+            self.length = (FRAC_PI_2 * (0.7 * self.spread / self.age).max(1.0).sqrt()).min(LONGEST);
+        }
+    }
+
+    /// The metric has changed.
+    pub(super) fn restart(&mut self) {
+        (self.age, self.spread) = (0.0, 0.0);
+        self.length = self.length.min(2.0 * FRAC_PI_2);
+        self.drift.fill(0.0);
+    }
+}
+
+/// An elliptical slice update (Murray, Adams and MacKay 2010), which moves wherever the density is
+/// continuous, however steep.
+pub(super) fn slice_on_ellipse(
+    field: &Field,
+    values: &[f64],
+    work: &mut Workspace,
+    height: &mut f64,
+    rng: &mut Stream,
+) {
+    let Workspace {
+        frame,
+        evaluator,
+        z,
+        tried_u,
+        tried_z,
+        momentum,
+        scratch,
+        ..
+    } = work;
+    momentum.fill_with(|| rng.normal());
+    let level = *height + 0.5 * dot(z, z) - rng.exponential();
+    let mut reached = 0.0;
+    let (found, _) = shrink_to_slice(TAU, rng, |angle| {
+        let (sin, cos) = angle.sin_cos();
+        tried_z
+            .iter_mut()
+            .zip(z.iter().zip(&*momentum))
+            .for_each(|(tried, (z, p))| *tried = cos * z + sin * p);
+        field.colour(frame, tried_z, scratch, tried_u);
+        reached = evaluator.ln_density(field, values, tried_u);
+        reached.is_finite() && reached + 0.5 * dot(tried_z, tried_z) >= level
+    });
+    if found.is_some() {
+        *height = reached;
+        work.take_tried();
+    }
+}

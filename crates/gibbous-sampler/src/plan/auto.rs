@@ -1,0 +1,259 @@
+//! The scans that `auto` considers, the most promising first.
+
+use gibbous_scan::Scan;
+
+use super::design::{Draft, dimension_of};
+use super::expand::single_site_order;
+use super::group::{Group, groups_of};
+use super::report::abbreviate;
+use super::stage::{Builder, Stage};
+use crate::algebra::Refusal;
+
+/// With no more scales than this, a normal block needs no rival.
+const SURE_SCALES: usize = 5;
+/// The safety net may cost this share of an iteration.
+const NET_SHARE: f64 = 0.06;
+/// Fixed effects are in the net if the graph's size times the number of groups is below this.
+const LARGEST_FULL_NET: usize = 150_000;
+/// Latent nodes are in it if the graph is smaller than this.
+const LARGEST_LATENT_NET: usize = 500_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strategy {
+    Normal,
+    Gradient,
+    SingleSite,
+}
+
+impl Strategy {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Strategy::Normal => "normal blocks",
+            Strategy::Gradient => "gradient blocks",
+            Strategy::SingleSite => "single-site steps",
+        }
+    }
+}
+
+/// The continuous groups of a model, and the nodes that no block can hold.
+pub(super) struct Survey {
+    groups: Vec<Group>,
+    others: Vec<u32>,
+}
+
+/// The blocks that each strategy would use.
+pub(super) struct Candidates<'g> {
+    survey: &'g Survey,
+    normal: Draft<'g>,
+    not_normal: Vec<(&'g Group, Refusal)>,
+    smooth: Draft<'g>,
+    /// In the order in which to try them.
+    pub(super) strategies: Vec<Strategy>,
+}
+
+impl Survey {
+    pub(super) fn of(builder: &Builder) -> Survey {
+        let (groups, others) = groups_of(builder.structure, &builder.names.sampled.concat());
+        Survey { groups, others }
+    }
+
+    pub(super) fn candidates(&self, builder: &Builder) -> Candidates<'_> {
+        let (structure, model) = (builder.structure, builder.structure.model);
+        let all: Vec<_> = self.groups.iter().collect();
+        let (mut normal, not_normal) = Draft::normal(model, &all);
+        let exact: Vec<_> = not_normal
+            .iter()
+            .map(|&(group, _)| group)
+            .filter(|group| group.has_exact_draws(structure))
+            .collect();
+        let is_exact = |group: &Group| exact.iter().any(|other| std::ptr::eq(*other, group));
+        // Beside discrete steps a block gains little from nodes that have exact draws of their own.
+        let is_better_alone = |group: &Group| {
+            let is_local_scale =
+                group.dimension > 2 * SURE_SCALES && !group.scaled_nodes.is_empty();
+            is_local_scale
+                || (is_exact(group) && !self.others.is_empty() && group.scaled_nodes.is_empty())
+        };
+        normal.add_neighbours(
+            not_normal
+                .iter()
+                .map(|&(group, _)| group)
+                .filter(|group| !is_better_alone(group))
+                .collect(),
+        );
+        let smooth: Vec<_> = all
+            .iter()
+            .copied()
+            .filter(|group| group.roughness.is_none() && !is_better_alone(group))
+            .collect();
+
+        let has_normal = dimension_of(&normal.field) + dimension_of(&normal.scales) > 1
+            && !normal.field.is_empty();
+        let covers = smooth
+            .iter()
+            .all(|group| normal.holds(group) || (is_exact(group) && group.dimension > SURE_SCALES));
+        let has_smooth = dimension_of(&smooth) > 1 && smooth.len() > normal.field.len();
+        let strategies = match (has_normal, has_smooth) {
+            (true, _) if covers && dimension_of(&normal.scales) <= SURE_SCALES => {
+                vec![Strategy::Normal]
+            }
+            (true, true) if covers => vec![Strategy::Normal, Strategy::Gradient],
+            (true, true) => vec![Strategy::Gradient, Strategy::Normal, Strategy::SingleSite],
+            (true, false) => vec![Strategy::Normal],
+            (false, true) => vec![Strategy::Gradient, Strategy::SingleSite],
+            (false, false) => vec![Strategy::SingleSite],
+        };
+        Candidates {
+            survey: self,
+            normal,
+            not_normal,
+            smooth: Draft::smooth(model, &smooth),
+            strategies,
+        }
+    }
+}
+
+impl Candidates<'_> {
+    /// Fails if a block turns out not to be what its samples suggested.
+    pub(super) fn scan(
+        &self,
+        builder: &mut Builder,
+        strategy: Strategy,
+    ) -> Result<Scan<Stage>, Refusal> {
+        let drafts = match strategy {
+            Strategy::Normal => self.normal.clone().split(builder.structure),
+            Strategy::Gradient => self.smooth.clone().split(builder.structure),
+            Strategy::SingleSite => Vec::new(),
+        };
+        let mut blocks = drafts
+            .iter()
+            .map(|draft| builder.block(draft))
+            .collect::<Result<Vec<_>, _>>()?;
+        for (draft, stage) in drafts.iter().zip(&mut blocks) {
+            let notes = &mut stage.built[0].notes;
+            notes.extend((drafts.len() > 1).then(|| {
+                "overlaps the other blocks, since one Cholesky factor for all would fill in"
+                    .to_owned()
+            }));
+            let culprit = self
+                .not_normal
+                .iter()
+                .find(|(group, _)| draft.field.iter().any(|other| std::ptr::eq(*other, *group)));
+            notes.extend(culprit.map(|(group, why)| {
+                format!(
+                    "no normal draw of {}: {}",
+                    abbreviate(&builder.names.selectors(&group.nodes)),
+                    why.describe(builder.structure.model)
+                )
+            }));
+        }
+
+        let (inside, outside): (Vec<&Group>, Vec<_>) = self
+            .survey
+            .groups
+            .iter()
+            .partition(|group| drafts.iter().any(|draft| draft.holds(group)));
+        let mut steps = single_sites(
+            builder,
+            outside
+                .iter()
+                .flat_map(|group| &group.nodes)
+                .chain(&self.survey.others),
+        );
+        for stage in steps
+            .iter_mut()
+            .filter(|_| strategy != Strategy::SingleSite)
+        {
+            let roughness = outside
+                .iter()
+                .find(|group| group.holds(stage.order.nodes()[0]))
+                .and_then(|group| group.roughness);
+            let note = roughness.map(|why| {
+                format!(
+                    "no gradient step: {}",
+                    why.describe(builder.structure.model)
+                )
+            });
+            stage
+                .built
+                .iter_mut()
+                .for_each(|step| step.notes.extend(note.clone()));
+        }
+        let mut parts: Vec<_> = steps.into_iter().map(Scan::Step).collect();
+        if strategy == Strategy::Gradient {
+            parts.extend(self.safety_net(builder, &inside, blocks.iter().map(Stage::cost).sum()));
+        }
+        parts.extend(blocks.into_iter().map(Scan::Step));
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Scan::cycle(parts)
+        })
+    }
+
+    /// Single-site steps on the nodes of the blocks, run now and then. A scan that holds the steps
+    /// of two blockings has a spectral gap if either has.
+    fn safety_net(
+        &self,
+        builder: &mut Builder,
+        inside: &[&Group],
+        block_cost: f64,
+    ) -> Option<Scan<Stage>> {
+        let size = builder.structure.model.graph().size();
+        let is_affordable = |group: &&&Group| {
+            let is_latent = group.nodes.len() > 1
+                && group.factors.len() >= group.nodes.len()
+                && group.is_latent_bell;
+            size * inside
+                .iter()
+                .map(|group| {
+                    if group.is_latent_bell {
+                        1
+                    } else {
+                        group.nodes.len()
+                    }
+                })
+                .sum::<usize>()
+                <= LARGEST_FULL_NET
+                || (is_latent && size <= LARGEST_LATENT_NET)
+                || (!group.scaled_nodes.is_empty()
+                    && group.factors.len() <= LARGEST_LATENT_NET / 10)
+        };
+        let steps = single_sites(
+            builder,
+            inside
+                .iter()
+                .filter(is_affordable)
+                .flat_map(|group| &group.nodes),
+        );
+        let cost: f64 = steps.iter().map(Stage::cost).sum();
+        let chance = ((NET_SHARE * block_cost / cost).clamp(0.002, 0.5) * 1000.0).round() / 1000.0;
+        let net = Scan::cycle(steps.into_iter().map(|stage| {
+            Scan::Step(Stage {
+                is_net: true,
+                ..stage
+            })
+        }));
+        Scan::weighted([(chance, net), (1.0 - chance, Scan::cycle([]))])
+            .ok()
+            .filter(|_| cost > 0.0)
+    }
+}
+
+fn single_sites<'n>(builder: &mut Builder, nodes: impl Iterator<Item = &'n u32>) -> Vec<Stage> {
+    let model = builder.structure.model;
+    let mut is_wanted = vec![false; model.factor_count() as usize];
+    nodes.for_each(|&node| is_wanted[node as usize] = true);
+    let wanted = |nodes: &Vec<u32>| {
+        nodes
+            .iter()
+            .copied()
+            .filter(|&node| is_wanted[node as usize])
+            .collect()
+    };
+    let by_variable = builder.names.sampled.iter().map(wanted).collect();
+    single_site_order(model, by_variable)
+        .into_iter()
+        .map(|nodes| builder.each(nodes))
+        .collect()
+}
