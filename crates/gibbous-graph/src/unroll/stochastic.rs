@@ -165,6 +165,11 @@ impl Unroller<'_> {
             }
             (None, None) => {
                 let facts = self.scalar_facts(law, &parameters, limits);
+                // Forward draws go in order of node, so the arguments have to come first.
+                let bounds = limits.iter().filter(|_| bounds.is_some());
+                for &argument in parameters.iter().chain(bounds) {
+                    self.model.graph.id(argument);
+                }
                 self.new_unknown(target.variable, element, facts)
             }
         };
