@@ -39,7 +39,7 @@ impl Graph {
         if let (Some((Unary::ExpM1, u)), 0.0) = (inner, offset) {
             return self.unary(Unary::Ln1mExp, u).shifted((-scale).ln());
         }
-        if !(offset > 0.0 && offset.is_finite()) {
+        if !(offset > 0.0 && offset.is_finite() && (scale / offset).abs() < 1e30) {
             return self.plain_unary(Unary::Ln, x);
         }
         let ratio = scale / offset;

@@ -49,6 +49,8 @@ pub(crate) struct StepState {
     /// Proposals at which the density could not be computed.
     pub(crate) invalid: u64,
     pub(crate) divergent: u64,
+    /// Updates that rounding made impossible.
+    pub(crate) failed: u64,
     /// Results kept from the last update, which the values and the tuning determine.
     #[serde(skip)]
     pub(crate) cache: Option<Box<Workspace>>,

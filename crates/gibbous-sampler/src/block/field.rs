@@ -27,6 +27,8 @@ pub(super) struct Field {
     normal: Scattered,
     /// By row and column, in order.
     pub(super) entries: Vec<(u32, u32)>,
+    /// Where each diagonal entry is.
+    diagonal: Vec<u32>,
     pub(super) pattern: Pattern,
     /// A normal field seldom needs its density, so that is built on first use.
     density: OnceLock<Scattered>,
@@ -54,6 +56,8 @@ pub(super) struct Frame {
     /// The log determinant of `L`.
     pub(super) ln_det: f64,
     pub(super) constant: f64,
+    /// Of the precision.
+    pub(super) diagonal: Vec<f64>,
 }
 
 /// What warm-up has learnt of the factors that have no formula.
@@ -183,10 +187,16 @@ impl Field {
         let mut reads: Vec<_> = normal.reads().collect();
         reads.sort_unstable();
         reads.dedup();
+        let diagonal = (0..)
+            .zip(&entries)
+            .filter(|(_, (row, column))| row == column)
+            .map(|(position, _)| position)
+            .collect();
         Ok(Field {
             chart,
             normal,
             entries,
+            diagonal,
             pattern,
             density: OnceLock::new(),
             recipe: (model.clone(), summands),
@@ -233,6 +243,7 @@ impl Field {
             centre: vec![0.0; self.dimension()],
             ln_det: 0.0,
             constant: 0.0,
+            diagonal: vec![0.0; self.dimension()],
         }
     }
 
@@ -263,6 +274,11 @@ impl Field {
         if exists {
             self.pattern
                 .solve_lower(&mut frame.factor, shift, &mut frame.centre);
+            frame
+                .diagonal
+                .iter_mut()
+                .zip(&self.diagonal)
+                .for_each(|(entry, &position)| *entry = precision[position as usize]);
             (frame.ln_det, frame.constant) = (0.5 * frame.factor.ln_det(), numbers[0]);
         }
         exists && frame.centre.iter().sum::<f64>().is_finite()

@@ -14,7 +14,8 @@ use super::workspace::{Workspace, dot};
 use crate::kernel::shrink_to_slice;
 
 const MOST_STEPS: f64 = 256.0;
-const LONGEST: f64 = 25.0;
+/// The length is reviewed after this many accepted trajectories.
+const REVIEW_PERIOD: f64 = 24.0;
 /// An error in energy beyond this means that the integrator has blown up.
 const DIVERGENT: f64 = 1000.0;
 
@@ -27,15 +28,24 @@ pub(super) struct Dynamics {
     wanted_acceptance: f64,
     /// Updates since the metric last changed.
     age: f64,
-    /// A running mean of the whitened point, which lines up with the slowest direction.
-    drift: Vec<f64>,
-    /// The sum over `age` updates of the whitened point's squared extent along the drift.
-    spread: f64,
+    /// Of a few coordinates, since the length was last reviewed.
+    motions: Vec<Motion>,
+    accepted: f64,
+}
+
+/// How far trajectories carry one coordinate, and how widely it ranges.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Motion {
+    coordinate: u32,
+    mean: f64,
+    squared_deviations: f64,
+    squared_jumps: f64,
 }
 
 /// How a trajectory ended.
 pub(super) struct Outcome {
-    pub(super) acceptance: f64,
+    acceptance: f64,
+    has_moved: bool,
     pub(super) is_divergent: bool,
     pub(super) is_invalid: bool,
 }
@@ -48,14 +58,22 @@ fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
 }
 
 impl Dynamics {
-    pub(super) fn new(dimension: usize) -> Self {
+    /// The length of trajectories is set by the slowest of the `followed` coordinates.
+    pub(super) fn new(followed: &[u32]) -> Self {
+        let motions = followed
+            .iter()
+            .map(|&coordinate| Motion {
+                coordinate,
+                ..Motion::default()
+            })
+            .collect();
         Dynamics {
             step: 0.8,
             length: FRAC_PI_2,
             wanted_acceptance: 0.8,
             age: 0.0,
-            drift: vec![0.0; dimension],
-            spread: 0.0,
+            motions,
+            accepted: 0.0,
         }
     }
 
@@ -74,7 +92,9 @@ impl Dynamics {
         height: &mut f64,
         rng: &mut Stream,
     ) -> Outcome {
-        let length = self.length * (0.8 + 0.4 * rng.uniform());
+        // Long trajectories vary more, or the fast directions would come back to where they began.
+        let jitter = (0.25 * self.length).min(1.0);
+        let length = self.length * (1.0 + jitter * (rng.uniform() - 0.5));
         let steps = (length / self.step).ceil().min(MOST_STEPS);
         // Now and then far smaller steps get out of regions where the usual ones are all rejected.
         let caution = if rng.below(32) == 0 {
@@ -128,7 +148,8 @@ impl Dynamics {
         } else {
             0.0
         };
-        if rng.uniform() < acceptance {
+        let has_moved = rng.uniform() < acceptance;
+        if has_moved {
             *height = reached;
             work.take_tried();
         }
@@ -137,12 +158,13 @@ impl Dynamics {
             !(kinetic - energy - *height < DIVERGENT) || (error.is_finite() && error > DIVERGENT);
         Outcome {
             acceptance,
+            has_moved,
             is_divergent,
             is_invalid: reached.is_nan() && !is_divergent,
         }
     }
 
-    pub(super) fn learn(&mut self, outcome: &Outcome, z: &[f64]) {
+    pub(super) fn learn(&mut self, outcome: &Outcome, work: &Workspace, longest: f64) {
         self.age += 1.0;
         let gain = 1.5 * (self.age + 3.0).powf(-0.75);
         if outcome.is_divergent && self.age > 10.0 {
@@ -152,27 +174,57 @@ impl Dynamics {
             * (gain * (outcome.acceptance - self.wanted_acceptance) * 2.0).exp())
         .clamp(1e-6, 2.0);
 
-        // The drift is made of earlier points, so where they are independent this averages 1.
-        let size = dot(&self.drift, &self.drift);
-        self.spread += if size > 0.0 {
-            dot(&self.drift, z).powi(2) / size
-        } else {
-            1.0
-        };
-        self.drift
-            .iter_mut()
-            .zip(z)
-            .for_each(|(drift, z)| *drift += 0.2 * (z - *drift));
-        if self.age >= 20.0 {
-            self.length = (FRAC_PI_2 * (0.7 * self.spread / self.age).max(1.0).sqrt()).min(LONGEST);
+        if !outcome.has_moved {
+            return;
+        }
+        self.accepted += 1.0;
+        for motion in &mut self.motions {
+            let (now, before) = (
+                work.u[motion.coordinate as usize],
+                work.tried_u[motion.coordinate as usize],
+            );
+            let deviation = now - motion.mean;
+            motion.mean += deviation / self.accepted;
+            motion.squared_deviations += deviation * (now - motion.mean);
+            motion.squared_jumps += (now - before).powi(2);
+        }
+        if self.accepted == REVIEW_PERIOD {
+            self.review_length(longest);
         }
     }
 
-    /// The metric has changed.
+    fn review_length(&mut self, longest: f64) {
+        // This is 1 for independent draws, and shrinks as the square of a length that is too short.
+        // The margins allow for the least of many noisy ratios being low by chance.
+        let reach = self
+            .motions
+            .iter()
+            .map(|motion| motion.squared_jumps / (2.0 * motion.squared_deviations))
+            .fold(1.0, f64::min);
+        let factor = if reach < 0.4 || reach > 0.6 {
+            (0.6 / reach).sqrt().clamp(0.7, 2.5)
+        } else {
+            1.0
+        };
+        self.length = (self.length * factor).clamp(FRAC_PI_2, longest);
+        self.accepted = 0.0;
+        self.motions.iter_mut().for_each(|motion| {
+            *motion = Motion {
+                coordinate: motion.coordinate,
+                ..Motion::default()
+            }
+        });
+    }
+
+    pub(super) fn dbg(&self) -> String {
+        format!(
+            "step {:.3} len {:.2} want {:.2}",
+            self.step, self.length, self.wanted_acceptance
+        )
+    } // DBG
+    /// The metric has changed, so the step size has to adapt quickly again.
     pub(super) fn restart(&mut self) {
-        (self.age, self.spread) = (0.0, 0.0);
-        self.length = self.length.min(2.0 * FRAC_PI_2);
-        self.drift.fill(0.0);
+        self.age = 0.0;
     }
 }
 

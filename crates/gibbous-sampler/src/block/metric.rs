@@ -37,9 +37,24 @@ fn add(sums: &mut Vec<f64>, terms: &[f64]) {
 }
 
 impl Learner<'_> {
-    /// Minus the second derivatives at the present point, by differences of these sizes.
-    /// The gradient there is in the workspace.
-    fn hessian(&mut self, nudges: &[f64]) -> Vec<f64> {
+    /// Minus the second derivatives at the present point, where the workspace has the gradient.
+    ///
+    /// The nudges are tiny because errors of even a percent in the data's curvature would swamp
+    /// the prior's, in the directions about which the data say nothing.
+    fn hessian(&mut self) -> Vec<f64> {
+        let nudge = |(precision, u): (&f64, &f64)| {
+            (1e-5 / precision.abs().sqrt())
+                .min(1e-6 * (1.0 + u.abs()))
+                .max(1e-10 * u.abs())
+        };
+        let nudges: Vec<_> = self
+            .work
+            .frame
+            .diagonal
+            .iter()
+            .zip(&self.work.u)
+            .map(nudge)
+            .collect();
         let Workspace {
             evaluator,
             u,
@@ -71,26 +86,6 @@ impl Learner<'_> {
         hessian
     }
 
-    /// The conditional standard deviations of the stand-in whose numbers the workspace has.
-    fn deviations(&self) -> Vec<f64> {
-        let precision = self
-            .work
-            .numbers
-            .get(1 + self.field.dimension()..)
-            .unwrap_or_default();
-        let mut deviations = vec![1.0; self.field.dimension()];
-        for (&(row, _), entry) in self
-            .field
-            .entries
-            .iter()
-            .zip(precision)
-            .filter(|((row, column), entry)| row == column && entry.is_normal())
-        {
-            deviations[row as usize] = entry.abs().sqrt().recip();
-        }
-        deviations
-    }
-
     /// The quadratic with this gradient and these second derivatives at `point`.
     fn expansion(&self, point: Vec<f64>, gradient: &[f64], hessian: &[f64]) -> Curvature {
         let mut numbers = [gradient, hessian].concat();
@@ -109,21 +104,15 @@ impl Learner<'_> {
     /// Climbs toward the mode given the scales, by damped Newton steps, and takes the curvature there.
     pub(super) fn climb(&mut self, curvature: &mut Curvature, height: &mut f64) {
         let (field, values) = (self.field, self.values);
-        self.work.numbers.clear();
+        self.work.frame.diagonal.fill(1.0);
         for _ in 0..MOST_NEWTON_STEPS {
-            let nudges: Vec<_> = self
-                .deviations()
-                .iter()
-                .zip(&self.work.u)
-                .map(|(sd, u)| (1e-3 * sd).min(1e-6 * (1.0 + u.abs())).max(1e-11 * u.abs()))
-                .collect();
             self.work.evaluator.other_gradient(
                 self.curved,
                 values,
                 &self.work.u,
                 &mut self.work.gradient,
             );
-            let hessian = self.hessian(&nudges);
+            let hessian = self.hessian();
             let local = self.expansion(self.work.u.clone(), &self.work.gradient, &hessian);
             self.work.forget_frame();
             if !self.work.ensure_frame(field, values, &local) {
@@ -209,7 +198,6 @@ impl Learner<'_> {
         window: &mut Window,
         curvature: &mut Curvature,
         updates: u64,
-        rng: &mut Stream,
     ) -> bool {
         self.work.evaluator.other_gradient(
             self.curved,
@@ -225,15 +213,7 @@ impl Learner<'_> {
             if updates.is_multiple_of(
                 (self.curved.probes.len() as u64 / 2).clamp(1, (updates / 10).max(3)),
             ) {
-                self.work.forget_frame();
-                self.work.ensure_frame(self.field, self.values, curvature);
-                // Differences on the posterior's own scale also see the curvature of kinks.
-                let nudges: Vec<_> = self
-                    .deviations()
-                    .iter()
-                    .map(|sd| sd * if rng.below(2) == 0 { 0.2 } else { -0.2 })
-                    .collect();
-                let hessian = self.hessian(&nudges);
+                let hessian = self.hessian();
                 if hessian.iter().sum::<f64>().is_finite() {
                     window.hessians += 1.0;
                     add(&mut window.hessian_sum, &hessian);

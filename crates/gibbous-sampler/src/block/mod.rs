@@ -36,11 +36,13 @@ pub(crate) use self::workspace::Workspace;
 use self::workspace::dot;
 use crate::algebra::Refusal;
 use crate::kernel::{ExactKernel, Kernel, Turn};
+use crate::select::is_top_level;
 use crate::state::{Scratch, StepState};
 
 const ELLIPSE_CHANCE: f64 = 0.01;
-/// Beyond this, a marginal density from sufficient statistics would lose too many digits.
-const LARGEST_SAFE_CONSTANT: f64 = 1e9;
+/// A marginal density from sufficient statistics is a small difference of large terms. With terms
+/// beyond this, too few digits are left.
+const LARGEST_SAFE_TERMS: f64 = 1e11;
 /// The operations of an iteration that no kernel sees: recording the draw, and its share of set-up.
 const ITERATION_OVERHEAD: f64 = 600.0;
 
@@ -55,6 +57,8 @@ pub(crate) struct Design {
 pub(crate) struct Block {
     field: Field,
     scales: Chart,
+    /// Coordinates that show whether trajectories are long enough.
+    followed: Vec<u32>,
     /// It has every factor of the posterior.
     is_whole: bool,
 }
@@ -79,8 +83,17 @@ impl Block {
         } else {
             Field::smooth
         };
+        let field = build(model, &design.field, factors)?;
+        // The slowest direction nearly always involves a top-level parameter.
+        let top_level = design
+            .field
+            .iter()
+            .filter(|&&node| is_top_level(model, node))
+            .filter_map(|&node| field.chart.locate(model.slots(node)[0]));
+        let spaced = (0..field.dimension() as u32).step_by(field.dimension().div_ceil(8).max(1));
         Ok(Block {
-            field: build(model, &design.field, factors)?,
+            followed: top_level.take(24).chain(spaced).collect(),
+            field,
             scales: Chart::new(model, &design.scales, Bounds::Fixed),
             is_whole: factors.len() == model.informative_factors().count(),
         })
@@ -178,8 +191,14 @@ impl Block {
         } else {
             &mut work.frame
         };
-        if frame.constant.abs() < LARGEST_SAFE_CONSTANT {
-            return frame.constant + 0.5 * dot(&frame.centre, &frame.centre);
+        work.scratch
+            .iter_mut()
+            .zip(&work.u)
+            .for_each(|(square, u)| *square = u * u);
+        let height = dot(&frame.centre, &frame.centre);
+        if frame.constant.abs() + height + dot(&frame.diagonal, &work.scratch) < LARGEST_SAFE_TERMS
+        {
+            return frame.constant + 0.5 * height;
         }
         self.field
             .pattern
@@ -217,6 +236,7 @@ impl Block {
         update: Option<u64>,
         rng: &mut Stream,
     ) -> Option<f64> {
+        self.field.chart.read(values, &mut work.memory, &mut work.u);
         let has_frame = work.ensure_frame(&self.field, values, &tuning.curvature);
         let peak = if has_frame {
             self.peak(values, work, false)
@@ -280,14 +300,17 @@ impl Block {
             .dynamics
             .travel(field, curved, values, work, &mut height, rng);
         if let Some(update) = update {
-            tuning.dynamics.learn(&outcome, &work.z);
+            // Other steps may be what slows a coordinate, and then no length would help.
+            tuning
+                .dynamics
+                .learn(&outcome, work, if self.is_whole { 25.0 } else { 4.0 });
             if (Learner {
                 field,
                 curved,
                 values,
                 work,
             })
-            .observe(&mut tuning.window, &mut tuning.curvature, update + 1, rng)
+            .observe(&mut tuning.window, &mut tuning.curvature, update + 1)
             {
                 tuning.dynamics.restart();
             }
@@ -345,7 +368,9 @@ impl Surface for Whitened<'_> {
 
     fn accept(&mut self) {
         self.work.take_spare_frame(&self.block.field, self.values);
-        std::mem::swap(&mut self.work.u, &mut self.work.tried_u);
+        if self.block.field.curved.is_some() {
+            std::mem::swap(&mut self.work.u, &mut self.work.tried_u);
+        }
         self.kept
             .iter_mut()
             .zip(&self.block.scales.slots)
@@ -393,8 +418,17 @@ impl Kernel for Block {
                 .iter()
                 .zip(before)
                 .for_each(|(&slot, x)| turn.values[slot as usize] = x);
-            turn.own.invalid += u64::from(update.is_none());
+            turn.own.failed += u64::from(update.is_none());
         }
+        if update == Some(289) && std::env::var("DBG").is_ok() {
+            eprintln!(
+                "DBG {} {} cost {:.0} visit {:.0}",
+                tuning.dynamics.dbg(),
+                tuning.scales.dbg(),
+                self.field_cost(&tuning.dynamics),
+                self.visit_cost()
+            );
+        } // DBG
         (turn.own.block, turn.own.cache) = (Some(tuning), Some(work));
         ln_density.or(turn.ln_posterior).filter(|_| self.is_whole)
     }
@@ -433,7 +467,7 @@ impl Kernel for Block {
             },
             false => Curvature::default(),
         };
-        let dynamics = Dynamics::new(if is_curved { n } else { 0 });
+        let dynamics = Dynamics::new(&self.followed);
         let tuning = Tuning {
             scales: ScaleMoves::new(self.scales.dimension()),
             curvature,

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::kernel::{adapted_width, shrink_to_slice, width_gain};
 
 /// Of the proposal's t distributions.
-const DEGREES: f64 = 8.0;
+const DEGREES: f64 = 4.0;
 /// One proposal redraws at most this many axes.
 const MOST_AXES: usize = 4;
 const FIRST_FIT: u64 = 30;
@@ -59,6 +59,12 @@ impl ScaleMoves {
         }
     }
 
+    pub(super) fn dbg(&self) -> String {
+        format!(
+            "acc {:.2} rounds {} shapes {:.2?}",
+            self.acceptance, self.rounds, self.shapes
+        )
+    } // DBG
     fn groups(&self) -> usize {
         self.centre.len().div_ceil(MOST_AXES)
     }
@@ -251,7 +257,7 @@ impl ScaleMoves {
             // The moments of a split normal, with as much skew as stands out from the noise.
             let skew = whitened.iter().map(|y| y[axis].powi(3)).sum::<f64>() / count;
             let gap = (skew * (1.0 - 4.0 / count / (skew * skew)).max(0.0) / 0.8).clamp(-1.0, 1.0);
-            let middle = (1.0 - 0.113 * gap * gap).sqrt() * (0.95 + 3.0 / count);
+            let middle = (1.0 - 0.113 * gap * gap).sqrt() * (0.9 + 3.0 / count);
             *shape = [-0.8 * gap, middle - 0.5 * gap, middle + 0.5 * gap];
         }
     }

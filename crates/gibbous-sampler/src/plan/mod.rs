@@ -32,8 +32,8 @@ use crate::site::Structure;
 use crate::start::starting_values;
 use crate::{Column, Monitor, State};
 
-/// Divergences in a larger share of the iterations than this spoil a run.
-const TOLERABLE_DIVERGENCE: f64 = 0.02;
+/// Divergences or failures in a larger share of the iterations than this spoil a run.
+const TOLERABLE_SHARE: f64 = 0.02;
 
 /// What a user may say about how to sample.
 #[derive(Clone, Debug)]
@@ -174,19 +174,23 @@ impl Plan {
             .scan
             .steps()
             .zip(&chain.state.steps)
-            .filter(|(_, own)| own.invalid + own.divergent > 0)
+            .filter(|(_, own)| own.invalid + own.divergent + own.failed > 0)
         {
             let totals = counts
                 .entry((
                     self.model.line(step.node),
                     self.model.factor(step.node).variable,
                 ))
-                .or_insert([0, 0]);
-            *totals = [totals[0] + own.invalid, totals[1] + own.divergent];
+                .or_insert([0; 3]);
+            *totals = [
+                totals[0] + own.invalid,
+                totals[1] + own.divergent,
+                totals[2] + own.failed,
+            ];
         }
         let iterations = chain.iteration().saturating_sub(chain.warmup()) as f64;
         let mut incidents = Vec::new();
-        for ((line, variable), [invalid, divergent]) in counts {
+        for ((line, variable), [invalid, divergent, failed]) in counts {
             let step = format!(
                 "the step for `{}` (line {line})",
                 self.model.variables()[variable].name()
@@ -204,7 +208,15 @@ impl Plan {
             incidents.push(Incident {
                 message,
                 count: divergent,
-                spoils_trust: divergent as f64 > TOLERABLE_DIVERGENCE * iterations,
+                spoils_trust: divergent as f64 > TOLERABLE_SHARE * iterations,
+            });
+            let message = format!(
+                "{step} could not move, since its conditional is improper, or singular to machine precision"
+            );
+            incidents.push(Incident {
+                message,
+                count: failed,
+                spoils_trust: failed as f64 > TOLERABLE_SHARE * iterations,
             });
         }
         incidents.retain(|incident| incident.count > 0);

@@ -37,6 +37,9 @@ pub(super) fn guess(
         Law::Array(law) if x.iter().any(|x| x.is_nan()) => {
             at.with_arrays(|p| array(law, model.space(index), p, style, &mut x, rng))
         }
+        Law::Scalar(law) if !law.is_discrete() => {
+            x[0] = off_the_bounds(x[0], range(law, &at.scalars(), at.bounds()))
+        }
         _ => {}
     }
     for (&node, x) in nodes
@@ -46,29 +49,51 @@ pub(super) fn guess(
     {
         // Invalid parents give no guess; any value in range will do until they are repaired.
         let facts = graph.facts(node);
-        values[node.index()] = if x.is_nan() {
+        let x = if x.is_nan() {
             1f64.max(facts.low()).min(facts.high())
         } else {
             x
         };
+        values[node.index()] = if facts.integer {
+            x
+        } else {
+            off_the_bounds(x, [facts.low(), facts.high()])
+        };
     }
+}
+
+/// A value on a bound, such as a probability of 1, moved just inside it: a log or logit needs that.
+fn off_the_bounds(x: f64, [low, high]: [f64; 2]) -> f64 {
+    let margin = 1e-9 * (high - low).min(1.0 + x.abs());
+    if x == low {
+        x + margin
+    } else if x == high {
+        x - margin
+    } else {
+        x
+    }
+}
+
+/// The support, within the bounds of a truncation.
+fn range(law: Univariate, parameters: &[f64], [low, high]: [f64; 2]) -> [f64; 2] {
+    let (least, most) = law.support(parameters);
+    [
+        least.map_or(low, |end| end.max(low)),
+        most.map_or(high, |end| end.min(high)),
+    ]
 }
 
 fn scalar(
     law: Univariate,
     parameters: &[f64],
-    [low, high]: [f64; 2],
+    bounds: [f64; 2],
     style: Style,
     rng: &mut Stream,
 ) -> f64 {
     if law.check(parameters).is_err() {
         return f64::NAN;
     }
-    let (least, most) = law.support(parameters);
-    let (low, high) = (
-        least.map_or(low, |end| end.max(low)),
-        most.map_or(high, |end| end.min(high)),
-    );
+    let [low, high] = range(law, parameters, bounds);
     let spread = if let Style::Moderate(spread) = style {
         spread
     } else {
