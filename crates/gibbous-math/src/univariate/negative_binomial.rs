@@ -21,6 +21,10 @@ impl Law for NegativeBinomial {
             (Some(x), Some(size)) if x > size && size >= 1.0 => {
                 R::from((x + 1.0).ln_rising(size - 1.0) - ln_gamma(size))
             }
+            // A size of zero makes a count of zero certain, but both its log gammas infinite.
+            (None, None | Some(0.0)) => {
+                (-x.equals(0.0.into()) + 1.0).times(size.ln_rising(x)) - (x + 1.0).ln_gamma()
+            }
             _ => size.ln_rising(x) - (x + 1.0).ln_gamma(),
         };
         Some(size.times_ln(prob) + x.times_ln_1m(prob) + ln_ways)
@@ -37,7 +41,7 @@ impl Law for NegativeBinomial {
     }
 
     fn check_further(p: &[f64]) -> Result<(), DomainError> {
-        if p[0] > 0.0 {
+        if p[0] > 0.0 || p[1] == 0.0 {
             Ok(())
         } else {
             Err(DomainError::must_be("probability", "positive", p[0]))
