@@ -47,6 +47,10 @@ pub trait Real:
     fn select(self, table: &[Self]) -> Self;
     /// A term of a log density: 0 where `self >= 0`, and minus infinity elsewhere.
     fn require_non_negative(self) -> Self;
+    /// The same, where `self > 0`. Expressions override it, since their sums lose the offset.
+    fn require_positive(self) -> Self {
+        (self - f64::MIN_POSITIVE).require_non_negative()
+    }
 
     fn sum(terms: impl IntoIterator<Item = Self>) -> Self;
     /// The log determinant of an `n` by `n` matrix; NaN unless it is symmetric positive definite.

@@ -103,11 +103,8 @@ impl<F: Noise> Definition for Ordered<F> {
     }
 
     fn formula<R: Real>(x: &[R], p: &[&[R]]) -> Option<R> {
-        // The tiny offset rules out ties.
-        let gaps = p[1]
-            .windows(2)
-            .map(|pair| pair[1] - pair[0] - f64::MIN_POSITIVE);
-        Some(Self::ln_probability(x[0], p[0][0], p[1]) + R::sum(gaps.map(R::require_non_negative)))
+        let gaps = p[1].windows(2).map(|pair| pair[1] - pair[0]);
+        Some(Self::ln_probability(x[0], p[0][0], p[1]) + R::sum(gaps.map(R::require_positive)))
     }
 
     fn draw(p: &[&[f64]], rng: &mut Stream, out: &mut [f64]) {

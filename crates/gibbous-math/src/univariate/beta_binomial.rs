@@ -22,7 +22,9 @@ impl Law for BetaBinomial {
 
     fn formula<R: Real>(x: R, p: &[R]) -> Option<R> {
         let (a, b, n) = (p[0], p[1], p[2]);
-        Some(a.ln_rising(x) + b.ln_rising(n - x) - (a + b).ln_rising(n) + ln_choose(n, x))
+        let ln_mass = a.ln_rising(x) + b.ln_rising(n - x) - (a + b).ln_rising(n) + ln_choose(n, x);
+        // Over no steps a rising factorial cancels, so a shape of zero would go unseen.
+        Some(ln_mass + a.require_positive() + b.require_positive())
     }
 
     #[inline]
