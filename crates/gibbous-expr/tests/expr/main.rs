@@ -1,0 +1,6 @@
+//! Random expression graphs, against plain arithmetic and against their programs.
+
+mod plain;
+mod programs;
+mod random;
+mod simplification;

@@ -1,0 +1,4 @@
+//! Whole runs, through the public API.
+
+mod conformance;
+mod reproducibility;
