@@ -132,7 +132,7 @@ macro_rules! unary {
 impl Real for Symbol<'_, '_> {
     unary!(square => Square, abs => Abs, sqrt => Sqrt, exp => Exp, ln => Ln, ln_1p => Ln1p);
     unary!(ln_gamma => LnGamma, softplus => Softplus, ln_phi => LnPhi, ln_1m_exp => Ln1mExp);
-    unary!(require_non_negative => RequireNonNegative);
+    unary!(require_non_negative => RequireNonNegative, require_positive => RequirePositive);
 
     fn known(self) -> Option<f64> {
         self.value.known()
