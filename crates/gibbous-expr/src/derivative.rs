@@ -98,7 +98,16 @@ impl Graph {
                                 .push((self.value(index), adjoint));
                         }
                         _ => {
-                            for (operand, partial) in self.partials(id) {
+                            let partials = self.partials(id);
+                            // Rows whose adjoints differ only in their constants, as those of successes
+                            // and failures do, have to keep one shape to be batched together.
+                            let is_shared = partials.len() > 1 && adjoint.known().is_none();
+                            let adjoint = if is_shared {
+                                Value::of(self.id(adjoint))
+                            } else {
+                                adjoint
+                            };
+                            for (operand, partial) in partials {
                                 let part = self.multiply(adjoint, partial);
                                 adjoints.add(self, operand, part);
                             }

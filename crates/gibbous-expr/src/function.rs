@@ -73,26 +73,43 @@ impl Function {
                     }
                 }
             }
-            Function::RoundTo => out[0] = round_to(first[0], first[1]),
-            Function::LnDensity(law) => out[0] = law.ln_density(first[0], &first[1..]),
-            Function::Cdf(law) => out[0] = law.cdf(first[0], &first[1..]),
-            Function::Quantile(law) => out[0] = law.quantile(first[0], &first[1..]),
-            Function::LnMass(law) => out[0] = law.ln_mass_between(first[0], first[1], &first[2..]),
-            Function::Draw(law) => {
-                let (low, high, parameters) = (first[2], first[3], &first[4..]);
-                let rng = &mut key(first).stream();
-                out[0] = if law.check(parameters).is_err() || !(low <= high) {
-                    f64::NAN
-                } else if low == f64::NEG_INFINITY && high == f64::INFINITY {
-                    law.draw(parameters, rng)
-                } else {
-                    law.draw_between(low, high, parameters, rng)
-                };
-            }
             Function::DrawArray(law) => match law.check(&arguments[1..]) {
                 Ok(()) => law.draw(&arguments[1..], &mut key(first).stream(), out),
                 Err(_) => out.fill(f64::NAN),
             },
+            _ => out[0] = self.apply_to_scalars(first),
+        }
+    }
+
+    /// Whether it takes only a few scalars, and gives one.
+    pub(crate) fn is_scalar(self) -> bool {
+        use Function::{Cdf, Draw, LnDensity, LnMass, Quantile, RoundTo};
+        matches!(
+            self,
+            RoundTo | LnDensity(_) | Cdf(_) | Quantile(_) | LnMass(_) | Draw(_)
+        )
+    }
+
+    #[inline]
+    pub(crate) fn apply_to_scalars(self, x: &[f64]) -> f64 {
+        match self {
+            Function::RoundTo => round_to(x[0], x[1]),
+            Function::LnDensity(law) => law.ln_density(x[0], &x[1..]),
+            Function::Cdf(law) => law.cdf(x[0], &x[1..]),
+            Function::Quantile(law) => law.quantile(x[0], &x[1..]),
+            Function::LnMass(law) => law.ln_mass_between(x[0], x[1], &x[2..]),
+            Function::Draw(law) => match (x[2], x[3], &x[4..]) {
+                (low, high, parameters) if !(low <= high) || law.check(parameters).is_err() => {
+                    f64::NAN
+                }
+                (f64::NEG_INFINITY, f64::INFINITY, parameters) => {
+                    law.draw(parameters, &mut key(x).stream())
+                }
+                (low, high, parameters) => {
+                    law.draw_between(low, high, parameters, &mut key(x).stream())
+                }
+            },
+            _ => unreachable!("{self:?} takes arrays"),
         }
     }
 
@@ -113,8 +130,9 @@ impl Function {
     }
 }
 
+#[inline]
 fn key(arguments: &[f64]) -> Key {
-    Key::new(arguments[0].to_bits()).with(arguments[1] as u64)
+    Key::from_number(arguments[0]).with(arguments[1].to_bits())
 }
 
 fn interpolate(x: f64, xs: &[f64], ys: &[f64]) -> f64 {

@@ -2,9 +2,8 @@
 
 use std::convert::Infallible;
 
-use rand::{Rng, RngExt, SeedableRng, TryRng};
+use rand::{Rng, RngExt, TryRng};
 use rand_distr::{Binomial, Exp1, Poisson, StandardNormal};
-use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::special::ilogit;
 
@@ -48,21 +47,23 @@ impl Key {
         f64::from_bits(self.0 >> 2)
     }
 
+    /// The key that a number from [`as_number`](Self::as_number) names.
+    #[inline]
+    pub fn from_number(number: f64) -> Key {
+        Key(number.to_bits())
+    }
+
     #[inline]
     pub fn stream(self) -> Stream {
-        let mut seed = [0; 32];
-        let mut counter = self.0;
-        for word in seed.chunks_exact_mut(8) {
-            counter = counter.wrapping_add(GOLDEN_RATIO);
-            word.copy_from_slice(&mix(counter).to_le_bytes());
-        }
-        Stream(Xoshiro256PlusPlus::from_seed(seed))
+        Stream([1u64, 2, 3, 4].map(|k| mix(self.0.wrapping_add(GOLDEN_RATIO.wrapping_mul(k)))))
     }
 }
 
-/// A xoshiro256++ generator, with the standard variates that other draws are built from.
+/// A xoshiro256++ generator (Blackman and Vigna 2021), with the standard variates that other draws
+/// are built from. It is written out because every step seeds one, and a library's seeding
+/// doubled the overhead of a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stream(Xoshiro256PlusPlus);
+pub struct Stream([u64; 4]);
 
 impl Stream {
     /// Uniform, strictly between 0 and 1.
@@ -223,16 +224,26 @@ impl TryRng for Stream {
 
     #[inline]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        self.0.try_next_u32()
+        Ok((self.next_u64() >> 32) as u32)
     }
 
     #[inline]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        self.0.try_next_u64()
+        let [a, b, c, d] = self.0;
+        self.0 = [
+            a ^ d ^ b,
+            b ^ c ^ a,
+            c ^ a ^ (b << 17),
+            (d ^ b).rotate_left(45),
+        ];
+        Ok(a.wrapping_add(d).rotate_left(23).wrapping_add(a))
     }
 
     #[inline]
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.0.try_fill_bytes(bytes)
+        for chunk in bytes.chunks_mut(8) {
+            chunk.copy_from_slice(&self.next_u64().to_le_bytes()[..chunk.len()]);
+        }
+        Ok(())
     }
 }

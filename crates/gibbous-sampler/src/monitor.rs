@@ -197,7 +197,7 @@ impl Monitor {
             scratch,
             ..
         } = state;
-        self.recovery.run(values, scratch, key);
+        self.recovery.run(values, scratch, key.with(u64::MAX));
         let [row] = carve(&mut scratch.numbers, [self.width]);
         let memory = scratch.memory.at_least(self.nodes.memory_len());
         self.nodes.prepare(values, memory);

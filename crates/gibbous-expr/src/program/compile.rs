@@ -208,6 +208,55 @@ impl Compiler<'_> {
         self.weights.extend([0.0; WIDTH]);
         self.program.weights = Memory::from_slice(&self.weights);
         self.program.indices.shrink_to_fit();
+        if std::env::var("DBG2").is_ok() {
+            for (name, list) in [
+                ("pro", &self.program.prologue),
+                ("body", &self.program.body),
+            ] {
+                let mut m = std::collections::BTreeMap::new();
+                for i in list {
+                    let text = format!("{i:?}");
+                    let mut key = text.split(' ').next().unwrap().to_owned();
+                    let n = match *i {
+                        Instruction::Gather { out, .. }
+                        | Instruction::Select { out, .. }
+                        | Instruction::BinaryColumn { out, .. }
+                        | Instruction::ScalarCalls { out, .. } => out.len,
+                        Instruction::UnaryColumn { out, operation, .. } => {
+                            key = format!("{operation:?}");
+                            out.len
+                        }
+                        Instruction::SumColumn { out, layers, .. } => {
+                            let g = self.program.layers[layers.start as usize..]
+                                [..layers.len as usize]
+                                .iter()
+                                .filter(|l| matches!(l.source, super::Source::Gathered(_)))
+                                .count() as u32;
+                            m.entry("gatherlayer".to_owned()).or_insert((0, 0)).1 += g * out.len;
+                            out.len * layers.len
+                        }
+                        Instruction::LongSum {
+                            terms, segments, ..
+                        } => {
+                            let e = m.entry("segments".to_owned()).or_insert((0, 0));
+                            e.0 += segments.len;
+                            e.1 += self.program.segments[segments.start as usize..]
+                                [..segments.len as usize]
+                                .iter()
+                                .map(|s| s.slots.len)
+                                .sum::<u32>();
+                            terms.len
+                        }
+                        _ => 1,
+                    };
+                    let e = m.entry(key).or_insert((0, 0));
+                    e.0 += 1;
+                    e.1 += n;
+                }
+                eprintln!("{name} {m:?}");
+            }
+            eprintln!("  {:.0?} outputs {}", self.program.cost, outputs.len());
+        } // DBG
         self.program
     }
 
@@ -263,7 +312,7 @@ impl Compiler<'_> {
         match kind {
             Kind::Sum => self.emit_sums(members),
             Kind::Select => self.emit_selects(members),
-            Kind::Call => members.iter().for_each(|&call| self.emit_call(call)),
+            Kind::Call => self.emit_calls(members),
             Kind::Unary(_) | Kind::Binary(_) => {
                 let mut rows: Vec<_> = members
                     .iter()
@@ -398,15 +447,51 @@ impl Compiler<'_> {
         self.emit(select, 2.0 + members.len() as f64);
     }
 
-    fn emit_call(&mut self, call: Id) {
-        let Node::Call {
-            function,
-            arguments,
-            results,
-        } = self.graph.node(call)
-        else {
-            return;
-        };
+    fn emit_calls(&mut self, members: &[Id]) {
+        let mut alike: Vec<(Function, Vec<Id>, Vec<Slot>)> = Vec::new();
+        for &call in members {
+            let Node::Call {
+                function,
+                arguments,
+                results,
+            } = self.graph.node(call)
+            else {
+                continue;
+            };
+            if !function.is_scalar() {
+                self.emit_array_call(call, function, arguments, results);
+                continue;
+            }
+            let position = alike
+                .iter()
+                .position(|(other, ..)| *other == function)
+                .unwrap_or(alike.len());
+            alike.extend((position == alike.len()).then(|| (function, Vec::new(), Vec::new())));
+            let (_, items, slots) = &mut alike[position];
+            items.push(Id::new(call.index() + 1));
+            slots.extend(
+                self.graph
+                    .items(self.graph.items(arguments)[0])
+                    .iter()
+                    .map(|argument| self.slots[argument.index()]),
+            );
+        }
+        for (function, items, slots) in alike {
+            let (arity, out) = (
+                (slots.len() / items.len()) as u32,
+                self.place_column(items.into_iter()),
+            );
+            let calls = Instruction::ScalarCalls {
+                function,
+                out,
+                arity,
+                slots: self.push_slots(&slots),
+            };
+            self.emit(calls, 50.0 * f64::from(out.len));
+        }
+    }
+
+    fn emit_array_call(&mut self, call: Id, function: Function, arguments: Id, results: u32) {
         let runs: Vec<_> = self
             .graph
             .items(arguments)

@@ -51,6 +51,8 @@ struct Layer {
 #[derive(Clone, Copy, Debug)]
 struct Segment {
     slots: Run,
+    /// Some weights are zero, and their operands must not be seen.
+    has_gaps: bool,
     weights: Column,
 }
 
@@ -97,6 +99,13 @@ enum Instruction {
         out: Run,
         arguments: Run,
         buffer: Slot,
+    },
+    /// For each result, the index pool holds the slots of its `arity` arguments.
+    ScalarCalls {
+        function: Function,
+        out: Run,
+        arity: u32,
+        slots: u32,
     },
     Gather {
         out: Run,
@@ -209,6 +218,21 @@ impl Program {
     #[inline]
     pub fn output(&self, memory: &[f64], index: usize) -> f64 {
         memory[self.outputs[index] as usize]
+    }
+
+    /// Moves each output to its place in a longer list, whose other outputs are zero.
+    pub fn spread_outputs(&mut self, places: impl Iterator<Item = usize>, len: usize) {
+        let mut spread = vec![0; len];
+        places
+            .zip(&self.outputs)
+            .for_each(|(place, &slot)| spread[place] = slot);
+        self.outputs = spread;
+    }
+
+    /// Adds each output to the total in its position.
+    #[inline]
+    pub fn add_outputs(&self, memory: &[f64], totals: &mut [f64]) {
+        run::add_outputs(self, memory, totals);
     }
 
     /// The outputs from `first` on.

@@ -26,6 +26,36 @@ pub(super) fn run(program: &Program, instructions: &[Instruction], memory: &mut 
     }
 }
 
+#[inline]
+pub(super) fn add_outputs(program: &Program, memory: &[f64], totals: &mut [f64]) {
+    struct Addition<'a>(&'a [Slot], &'a [f64], &'a mut [f64]);
+    impl Task for Addition<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<I: Isa>(self, isa: I) {
+            let Addition(slots, memory, totals) = self;
+            // SAFETY: see the top of the file.
+            let get = |slot: Slot| unsafe { *memory.get_unchecked(slot as usize) };
+            let ((slots, last_slots), (totals, last_totals)) =
+                (slots.as_chunks::<WIDTH>(), totals.as_chunks_mut::<WIDTH>());
+            for (slots, totals) in slots.iter().zip(totals) {
+                *totals = (isa.load(totals) + isa.load(&slots.map(get))).to_array();
+            }
+            last_slots
+                .iter()
+                .zip(last_totals)
+                .for_each(|(&slot, total)| *total += get(slot));
+        }
+    }
+    assert!(memory.len() >= program.memory_len);
+    dispatch(Addition(
+        &program.outputs,
+        memory,
+        &mut totals[..program.outputs.len()],
+    ));
+}
+
 struct Execution<'a> {
     program: &'a Program,
     instructions: &'a [Instruction],
@@ -186,6 +216,12 @@ impl<I: Isa> Machine<'_, I> {
             } => {
                 call(self.program, self.memory, function, out, arguments, buffer);
             }
+            Instruction::ScalarCalls {
+                function,
+                out,
+                arity,
+                slots,
+            } => scalar_calls(self.program, self.memory, function, out, arity, slots),
             Instruction::Gather { out, slots } => {
                 for at in vectors(out) {
                     self.store(out.start as usize + at, self.gather(slots as usize + at));
@@ -264,6 +300,15 @@ impl<I: Isa> Machine<'_, I> {
         for segment in &self.program.segments[segments.start as usize..][..segments.len as usize] {
             let (start, len) = (segment.slots.start as usize, segment.slots.len as usize);
             let mut at = 0;
+            while segment.has_gaps && at < len {
+                let (weights, zero) = (self.load_weights(segment.weights, at), self.isa.wide(0.0));
+                sums.swap(0, 1);
+                sums[0] = weights.mul_add(
+                    Lanes::select(weights.equal(zero), zero, self.load(start + at)),
+                    sums[0],
+                );
+                at += WIDTH;
+            }
             while at + 4 * WIDTH <= len {
                 for sum in &mut sums {
                     *sum = self
@@ -342,6 +387,31 @@ impl<I: Isa> Machine<'_, I> {
 #[inline(always)]
 fn vectors(run: Run) -> impl Iterator<Item = usize> {
     (0..(run.len as usize).div_ceil(WIDTH)).map(|k| k * WIDTH)
+}
+
+#[inline(never)]
+fn scalar_calls(
+    program: &Program,
+    memory: *mut f64,
+    function: Function,
+    out: Run,
+    arity: u32,
+    slots: u32,
+) {
+    // SAFETY: as in `call`.
+    let memory = unsafe { slice::from_raw_parts_mut(memory, program.memory_len) };
+    let mut arguments = [0.0; 8];
+    let arguments = &mut arguments[..arity as usize];
+    for (slots, out) in program.indices[slots as usize..]
+        .chunks_exact(arity as usize)
+        .zip(out.start..out.start + out.len)
+    {
+        arguments
+            .iter_mut()
+            .zip(slots)
+            .for_each(|(argument, &slot)| *argument = memory[slot as usize]);
+        memory[out as usize] = function.apply_to_scalars(arguments);
+    }
 }
 
 #[inline(never)]

@@ -11,6 +11,8 @@ use crate::{Graph, Id, Node};
 
 /// An operand is shared when this many sums use it.
 const FEWEST_SHARING: u32 = 16;
+/// Terms of a long sum this near each other are read as one run, gaps and all.
+const WIDEST_GAP: u32 = 12;
 /// A sum is long from this many terms of its own.
 const LONG: usize = 12;
 
@@ -132,7 +134,7 @@ impl Compiler<'_> {
         for stack in rows.chunk_by(|a, b| height(a.len as usize) == height(b.len as usize)) {
             let own = |row: &Row| &own_terms[row.start as usize..][..row.len as usize];
             let in_runs =
-                |row: &Row| 4 * own(row).chunk_by(|a, b| b.0 == a.0 + 1).count() <= own(row).len();
+                |row: &Row| 8 * own(row).chunk_by(|a, b| b.0 <= a.0 + 3).count() <= own(row).len();
             let by_rows = self.summation == Summation::Fast
                 && stack[0].len as usize >= LONG.max(shared.len())
                 && (stack.len() < WIDTH || in_runs(&stack[0]));
@@ -262,18 +264,22 @@ impl Compiler<'_> {
         terms.sort_unstable_by_key(|&(slot, _)| slot);
         let first_segment = self.program.segments.len();
         let mut scattered = Vec::new();
-        for run in terms.chunk_by(|a, b| b.0 == a.0 + 1) {
-            if run.len() < 6 {
+        for run in terms.chunk_by(|a, b| b.0 <= a.0 + WIDEST_GAP) {
+            let len = (run[run.len() - 1].0 + 1 - run[0].0) as usize;
+            if run.len() < 6 || 4 * run.len() < len {
                 scattered.extend_from_slice(run);
                 continue;
             }
-            let weights =
-                self.push_weights(&run.iter().map(|&(_, weight)| weight).collect::<Vec<_>>());
+            let mut weights = vec![0.0; len];
+            run.iter()
+                .for_each(|&(slot, weight)| weights[(slot - run[0].0) as usize] = weight);
+            let weights = self.push_weights(&weights);
             self.program.segments.push(Segment {
                 slots: Run {
                     start: run[0].0,
-                    len: run.len() as u32,
+                    len: len as u32,
                 },
+                has_gaps: len > run.len(),
                 weights,
             });
         }

@@ -2,19 +2,37 @@
 
 use gibbous_expr::{Memory, Program};
 
-/// Programs over shares of the factors, each with the places that its outputs add to.
+/// Programs over shares of the factors.
 #[derive(Default)]
 pub(super) struct Scattered {
-    parts: Vec<(Program, Vec<u32>)>,
+    parts: Vec<(Program, Places)>,
 }
 
+/// Where a program's outputs are added.
+enum Places {
+    From(usize),
+    Listed(Vec<u32>),
+}
+
+/// Each program comes with the places of its outputs.
 impl FromIterator<(Program, Vec<u32>)> for Scattered {
     fn from_iter<I: IntoIterator<Item = (Program, Vec<u32>)>>(parts: I) -> Self {
+        let place = |(mut program, places): (Program, Vec<u32>)| {
+            let (first, last) = (
+                *places.iter().min()? as usize,
+                *places.iter().max()? as usize,
+            );
+            if last - first >= 3 * places.len() {
+                return Some((program, Places::Listed(places)));
+            }
+            program.spread_outputs(
+                places.iter().map(|&place| place as usize - first),
+                last + 1 - first,
+            );
+            Some((program, Places::From(first)))
+        };
         Scattered {
-            parts: parts
-                .into_iter()
-                .filter(|(_, places)| !places.is_empty())
-                .collect(),
+            parts: parts.into_iter().filter_map(place).collect(),
         }
     }
 }
@@ -34,9 +52,9 @@ impl Scattered {
         } else {
             additions
         };
-        let of_part = |(program, places): &(Program, Vec<u32>)| {
+        let of_part = |(program, _): &(Program, Places)| {
             preparations * program.cost().prepare
-                + additions * (program.cost().evaluate + 0.5 * places.len() as f64)
+                + additions * (program.cost().evaluate + 0.3 * program.outputs(&[], 0).len() as f64)
         };
         self.parts.iter().map(of_part).sum()
     }
@@ -65,10 +83,13 @@ impl Scattered {
                 program.prepare(values, memory);
             }
             program.evaluate(point, memory);
-            places
-                .iter()
-                .zip(program.outputs(memory, 0))
-                .for_each(|(&place, number)| totals[place as usize] += number);
+            match places {
+                Places::From(first) => program.add_outputs(memory, &mut totals[*first..]),
+                Places::Listed(places) => places
+                    .iter()
+                    .zip(program.outputs(memory, 0))
+                    .for_each(|(&place, number)| totals[place as usize] += number),
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use gibbous_expr::{Copier, Graph, Id, Unary, Value};
 use gibbous_graph::{Law, Model, Reach, add_censored, ln_mass};
@@ -148,7 +149,10 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
     let method = methods.into_iter().collect::<Vec<_>>().join(", ");
     Ok(Rewrite {
         model: rewritten,
-        kernels: built.into_iter().map(|step| step.kernel).collect(),
+        redraws: built
+            .into_iter()
+            .map(|step| Arc::new(step.kernel) as _)
+            .collect(),
         nodes: nodes.to_vec(),
         method,
     })

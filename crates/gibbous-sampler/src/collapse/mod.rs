@@ -20,10 +20,23 @@ use crate::select::{Names, nodes_of, sampled_nodes};
 use crate::site::{Analysis, Structure};
 use crate::state::Scratch;
 
+/// An exact draw of collapsed unknowns given the rest.
+trait Redraw: Send + Sync {
+    fn redraw(&self, values: &mut [f64], scratch: &mut Scratch, key: Key);
+}
+
+impl Redraw for Box<dyn Kernel> {
+    fn redraw(&self, values: &mut [f64], scratch: &mut Scratch, key: Key) {
+        if let Some(exact) = self.exact() {
+            exact.draw(values, scratch, &mut key.stream());
+        }
+    }
+}
+
 /// Exact draws of collapsed unknowns given the rest, in the order in which they have to run.
 #[derive(Clone, Default)]
 pub(crate) struct Recovery {
-    kernels: Vec<Arc<dyn Kernel>>,
+    redraws: Vec<Arc<dyn Redraw>>,
     /// The collapsed slots, in increasing order.
     slots: Vec<u32>,
 }
@@ -34,13 +47,8 @@ impl Recovery {
     }
 
     pub(crate) fn run(&self, values: &mut [f64], scratch: &mut Scratch, key: Key) {
-        for (kernel, number) in self
-            .kernels
-            .iter()
-            .filter_map(|kernel| kernel.exact())
-            .zip(0..)
-        {
-            kernel.draw(values, scratch, &mut key.with(number).stream());
+        for (redraw, number) in self.redraws.iter().zip(0..) {
+            redraw.redraw(values, scratch, key.with(number));
         }
     }
 }
@@ -55,7 +63,7 @@ pub(crate) struct Collapsed {
 /// One collapse, ready to be applied.
 struct Rewrite {
     model: Model,
-    kernels: Vec<Box<dyn Kernel>>,
+    redraws: Vec<Arc<dyn Redraw>>,
     nodes: Vec<u32>,
     method: String,
 }
@@ -110,7 +118,7 @@ impl Collapsed {
         let structure = Structure::with(&before, analysis);
         let Rewrite {
             model,
-            kernels,
+            redraws,
             nodes,
             method,
         } = match rewrite(&structure) {
@@ -119,9 +127,7 @@ impl Collapsed {
             Err(why) => return Err((why, Box::new(structure.analysis))),
         };
         // What goes last is drawn first, since earlier collapses were conditional on it.
-        self.recovery
-            .kernels
-            .splice(..0, kernels.into_iter().map(Arc::from));
+        self.recovery.redraws.splice(..0, redraws);
         self.recovery.slots.extend(structure.slots(&nodes));
         self.recovery.slots.sort_unstable();
         let selectors = Names {
