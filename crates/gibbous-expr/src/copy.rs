@@ -12,6 +12,11 @@ pub trait Inputs {
         &[]
     }
 
+    /// What a node becomes, if that is known without looking at its operands.
+    fn shortcut(&self, _node: Id) -> Option<Value> {
+        None
+    }
+
     fn replace(&mut self, copier: &mut Copier, node: Id, slot: u32) -> Value;
 }
 
@@ -26,6 +31,7 @@ pub struct Copier<'a> {
     source: &'a Graph,
     pub target: Graph,
     copies: HashMap<Id, Value>,
+    order: Vec<Id>,
 }
 
 impl<'a> Copier<'a> {
@@ -36,6 +42,7 @@ impl<'a> Copier<'a> {
             source,
             target: Graph::with_capacity(2 * nodes),
             copies,
+            order: Vec::new(),
         }
     }
 
@@ -45,18 +52,29 @@ impl<'a> Copier<'a> {
             source,
             target,
             copies: HashMap::default(),
+            order: Vec::new(),
         }
+    }
+
+    /// Forgets what has been copied, so that it can be copied again with other inputs.
+    pub fn forget(&mut self) {
+        // Clearing costs as much as the capacity, which one large copy would leave large for all.
+        let len = self.copies.len();
+        self.copies.clear();
+        self.copies.shrink_to(4 * len.max(16));
     }
 
     /// Copies `roots` and all that they need, keeping their order in the source.
     pub fn copy(&mut self, roots: impl IntoIterator<Item = Id>, inputs: &mut impl Inputs) {
         let source = self.source;
-        let mut order = Vec::new();
+        let mut order = std::mem::take(&mut self.order);
         let mut add = |id: Id, order: &mut Vec<Id>| {
             if !matches!(source.node(id), Node::Constant(_)) {
                 self.copies.entry(id).or_insert_with(|| {
-                    order.push(id);
-                    Value::ZERO
+                    inputs.shortcut(id).unwrap_or_else(|| {
+                        order.push(id);
+                        Value::ZERO
+                    })
                 });
             }
         };
@@ -73,7 +91,7 @@ impl<'a> Copier<'a> {
             }
         }
         order.sort_unstable();
-        for id in order {
+        for id in order.drain(..) {
             let copy = match source.node(id) {
                 Node::Input(slot) => inputs.replace(self, id, slot),
                 Node::Item { .. } => continue,
@@ -81,6 +99,7 @@ impl<'a> Copier<'a> {
             };
             self.copies.insert(id, copy);
         }
+        self.order = order;
     }
 
     /// The copy of a node that [`copy`](Self::copy) has reached.

@@ -159,7 +159,7 @@ impl Graph {
             Unary::Square => x.scaled(2.0),
             Unary::Sqrt => self.unary(Unary::Reciprocal, y).scaled(0.5),
             Unary::Reciprocal => -self.multiply(y, y),
-            Unary::Exp => y,
+            Unary::Exp | Unary::Weight => y,
             Unary::ExpM1 => y.shifted(1.0),
             Unary::Ln => self.unary(Unary::Reciprocal, x),
             Unary::Ln1p => self.unary(Unary::Reciprocal, x.shifted(1.0)),
@@ -242,6 +242,16 @@ impl Graph {
                 let ln = self.ln(other);
                 self.multiply(y, ln)
             }
+            (Binary::LnAddExp, _) => {
+                let difference =
+                    self.sum_merging(if is_left { [x, -other] } else { [other, -x] }, 0);
+                let left_share = self.unary(Unary::InverseLogit, difference);
+                if is_left {
+                    left_share
+                } else {
+                    left_share.complement()
+                }
+            }
             // Ties go to the left operand.
             (Binary::Min | Binary::Max, _) => {
                 let (small, large) = if operation == Binary::Min {
@@ -259,7 +269,9 @@ impl Graph {
                     large,
                 )
             }
-            (Binary::Less | Binary::AtMost | Binary::Equal | Binary::Close, _) => Value::ZERO,
+            (Binary::Unit | Binary::Less | Binary::AtMost | Binary::Equal | Binary::Close, _) => {
+                Value::ZERO
+            }
         }
     }
 

@@ -124,6 +124,7 @@ impl Facts {
             }
             Unary::Sqrt => Facts::between(low.max(0.0).sqrt(), high.sqrt()),
             Unary::Reciprocal if low >= 0.0 => Facts::between(1.0 / high, 1.0 / low.abs()),
+            Unary::Weight => Facts::between(0.0, INF),
             Unary::Exp => Facts::between(
                 if low >= 0.0 { 1.0 } else { 0.0 },
                 if high <= 0.0 { 1.0 } else { INF },
@@ -160,6 +161,7 @@ impl Facts {
                     .whole(integer && other.is_non_negative())
             }
             Binary::Power => Facts::ANY.whole(integer && other.is_non_negative()),
+            Binary::Unit | Binary::LnAddExp => Facts::ANY,
             Binary::Min => Facts {
                 high: self.high.min(other.high),
                 ..self.union(other)

@@ -11,6 +11,7 @@ mod facts;
 mod function;
 mod graph;
 mod identity;
+mod log_sum;
 mod logarithm;
 mod matrix;
 mod operation;

@@ -10,6 +10,8 @@ pub enum Unary {
     Sqrt,
     Reciprocal,
     Exp,
+    /// `exp`, but 0 for an invalid operand.
+    Weight,
     ExpM1,
     Ln,
     Ln1p,
@@ -56,6 +58,10 @@ pub enum Binary {
     Power,
     Min,
     Max,
+    /// The larger of the valid operands, taken as a constant by gradients.
+    Unit,
+    /// `ln(exp(a) + exp(b))`, with an invalid operand as minus infinity.
+    LnAddExp,
     Less,
     AtMost,
     Equal,
@@ -73,6 +79,7 @@ impl Unary {
             Unary::Sqrt => x.sqrt(),
             Unary::Reciprocal => x.splat(1.0) / x,
             Unary::Exp => x.exp(),
+            Unary::Weight => V::select(x.equal(x), x.exp(), zero),
             Unary::ExpM1 => x.exp_m1(),
             Unary::Ln => x.ln(),
             Unary::Ln1p => x.ln_1p(),
@@ -137,7 +144,13 @@ impl Binary {
     pub(crate) fn commutes(self) -> bool {
         matches!(
             self,
-            Binary::Multiply | Binary::Min | Binary::Max | Binary::Equal | Binary::Close
+            Binary::Multiply
+                | Binary::Min
+                | Binary::Max
+                | Binary::Unit
+                | Binary::LnAddExp
+                | Binary::Equal
+                | Binary::Close
         )
     }
 
@@ -151,6 +164,11 @@ impl Binary {
             Binary::Power => unreachable!("powers are taken one at a time"),
             Binary::Min => return a.min(b),
             Binary::Max => return a.max(b),
+            Binary::Unit => return larger_valid(a, b),
+            Binary::LnAddExp => {
+                let gap = -(a - b).abs();
+                return larger_valid(a, b) + V::select(gap.equal(gap), gap.softplus(), zero);
+            }
             Binary::Less => a.less(b),
             Binary::AtMost => a.at_most(b),
             Binary::Equal => a.equal(b),
@@ -184,6 +202,12 @@ impl Binary {
         }
         dispatch(Apply(self, a, b))
     }
+}
+
+#[inline(always)]
+fn larger_valid<V: Lanes>(a: V, b: V) -> V {
+    let a = V::select(a.equal(a), a, a.splat(f64::NEG_INFINITY));
+    V::select(a.less(b), b, a)
 }
 
 #[inline(never)]

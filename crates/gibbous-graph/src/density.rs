@@ -213,6 +213,9 @@ impl Densities {
     ///
     /// An observed sum adds none: whatever moves its parts has to keep it.
     pub fn factor(&mut self, copier: &mut Copier, factor: &Factor, terms: &mut Vec<Value>) {
+        if factor.is_absorbed {
+            return;
+        }
         let x = copier.get(factor.value);
         let parameters: SmallVec<[Value; 4]> =
             factor.parameters.iter().map(|&id| copier.get(id)).collect();
@@ -247,7 +250,7 @@ impl Densities {
             ),
             Law::Round => rounding(graph, x, parameters[0], parameters[1], terms),
             Law::Sum => {}
-            Law::Potential => terms.push(parameters[0]),
+            Law::Potential => terms.push(parameters[0].scaled(x.offset)),
         }
     }
 

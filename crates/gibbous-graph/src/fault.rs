@@ -84,6 +84,7 @@ impl Evaluated<'_> {
         let factor = self.model.factor(self.index);
         let x = self.values[factor.value.index()];
         let holds = match factor.law {
+            _ if factor.is_absorbed => true,
             Law::Scalar(law) => {
                 let parameters = self.scalars();
                 let ln_density = law.ln_density(x, &parameters);
@@ -105,7 +106,7 @@ impl Evaluated<'_> {
                     }
                 });
             }
-            Law::Potential => return self.scalars()[0],
+            Law::Potential => return x * self.scalars()[0],
             Law::Interval => self.with_arrays(|p| {
                 p[1].is_sorted()
                     && !p[0][0].is_nan()

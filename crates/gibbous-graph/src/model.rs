@@ -20,7 +20,7 @@ pub enum Law {
     Round,
     /// Observed `dsum` or `sum`, with the total.
     Sum,
-    /// What a rewrite leaves of the factors that it removed, with its log density.
+    /// What a rewrite leaves of the factors that it removed: a weight as the value, and a log density.
     Potential,
 }
 
@@ -56,6 +56,7 @@ pub(crate) struct StoredFactor {
     pub(crate) is_observed: bool,
     pub(crate) is_censored: bool,
     pub(crate) is_informative: bool,
+    pub(crate) is_absorbed: bool,
 }
 
 /// One stochastic node: a value and the distribution it has.
@@ -75,6 +76,8 @@ pub struct Factor<'a> {
     pub is_censored: bool,
     /// It is data or has data below it. The other factors do not shape the posterior.
     pub is_informative: bool,
+    /// A rewrite has moved its density elsewhere, and left it no arguments but its value.
+    pub is_absorbed: bool,
     pub variable: usize,
     /// The same for all the factors that one relation of the text makes.
     pub statement: usize,
@@ -152,7 +155,12 @@ impl Model {
             value: arguments[0],
             parameters,
             bounds,
-            arguments,
+            arguments: if stored.is_absorbed {
+                &arguments[..1]
+            } else {
+                arguments
+            },
+            is_absorbed: stored.is_absorbed,
             is_observed: stored.is_observed,
             is_censored: stored.is_censored,
             is_informative: stored.is_informative,

@@ -1,50 +1,70 @@
 //! Replacing factors by what is left of them when unknowns are integrated out.
 
-use gibbous_expr::{Copier, Graph, Id, Value};
+use gibbous_expr::{Graph, Id, Value};
 
 use crate::model::{Statement, StoredFactor};
 use crate::{Law, Model};
 
 impl Model {
-    /// Takes `removed` out of the posterior and puts `potentials` in.
+    /// This model with `removed` taken out of the posterior and `potentials` put in.
     ///
-    /// Each potential is a log density in `local`, whose inputs are this model's unknowns, and the
-    /// factor that names it in messages. Equal potentials become one, with a weight.
-    pub fn replace_factors(&mut self, removed: &[u32], local: &Graph, potentials: &[(u32, Id)]) {
+    /// `graph` extends this model's. Each potential is the factor that names it in messages, a log
+    /// density in that graph, and a weight. `absorbed` are those of the removed factors whose
+    /// unknowns stay: the potentials now hold their density.
+    pub fn rewritten(
+        &self,
+        graph: Graph,
+        removed: &[u32],
+        absorbed: &[u32],
+        potentials: &[(u32, Id, f64)],
+    ) -> Model {
+        let mut model = Model {
+            source: self.source.clone(),
+            graph,
+            variables: self.variables.clone(),
+            statements: self.statements.clone(),
+            factors: self.factors.clone(),
+            arguments: self.arguments.clone(),
+            unknowns: self.unknowns.clone(),
+            warnings: Vec::new(),
+        };
         removed
             .iter()
-            .for_each(|&index| self.factors[index as usize].is_informative = false);
-        let mut copier = Copier::onto(local, std::mem::take(&mut self.graph));
-        let roots = potentials.iter().map(|&(_, potential)| potential);
-        copier.copy(roots, &mut |_: &mut Graph, _, slot: u32| {
-            Value::of(self.unknowns[slot as usize].node)
-        });
-        let mut potentials = potentials.to_vec();
-        potentials.sort_by_key(|&(_, potential)| potential);
+            .for_each(|&index| model.factors[index as usize].is_informative = false);
+        for &index in absorbed {
+            model.factors[index as usize] = StoredFactor {
+                is_informative: true,
+                is_absorbed: true,
+                ..self.factors[index as usize]
+            };
+        }
+        model.factors.reserve_exact(potentials.len());
         let mut statement_for = foldhash::HashMap::default();
-        for alike in potentials.chunk_by(|a, b| a.1 == b.1) {
-            let origin = self.factors[alike[0].0 as usize];
+        for &(origin, potential, weight) in potentials {
+            let origin = self.factors[origin as usize];
             let statement = *statement_for.entry(origin.statement).or_insert_with(|| {
-                self.statements.push(Statement {
+                model.statements.push(Statement {
                     law: Law::Potential,
                     bounds: None,
                     ..self.statements[origin.statement as usize]
                 });
-                self.statements.len() as u32 - 1
+                model.statements.len() as u32 - 1
             });
-            let arguments = self.arguments.len() as u32;
-            let total = copier.get(alike[0].1).scaled(alike.len() as f64);
-            self.arguments
-                .extend([Value::ZERO, total].map(|value| copier.target.id(value)));
-            self.factors.push(StoredFactor {
+            let arguments = model.arguments.len() as u32;
+            model
+                .arguments
+                .extend([model.graph.id(Value::constant(weight)), potential]);
+            model.factors.push(StoredFactor {
                 statement,
                 arguments,
                 is_observed: true,
                 is_censored: false,
                 is_informative: true,
+                is_absorbed: false,
                 ..origin
             });
         }
-        self.graph = copier.target;
+        model.graph.freeze();
+        model
     }
 }

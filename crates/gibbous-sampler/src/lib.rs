@@ -11,6 +11,7 @@ mod kernel;
 mod monitor;
 mod parallel;
 mod plan;
+mod posterior;
 mod select;
 mod site;
 mod start;

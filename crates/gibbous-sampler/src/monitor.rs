@@ -1,13 +1,13 @@
 //! Computing the quantities that a run records, from the state of a chain.
 
-use gibbous_expr::{Copier, Facts, Function, Graph, Id, Inputs, Program, Summation, Value};
-use gibbous_graph::{Densities, Law, Model};
+use gibbous_expr::{Copier, Facts, Function, Id, Inputs, Program, Summation, Value};
+use gibbous_graph::{Law, Model};
 use gibbous_math::Key;
 
 use crate::State;
 use crate::collapse::{Collapsed, Recovery};
 use crate::columns::{Column, Quantity};
-use crate::parallel::{FACTORS_PER_PART, map_in_order};
+use crate::posterior::Total;
 use crate::state::carve;
 
 /// The slot of the one varying input: the key that predictive draws are made from.
@@ -19,8 +19,8 @@ const KEY_SLOT: u32 = u32::MAX;
 /// predictive node draws from a stream of its own.
 pub struct Monitor {
     nodes: Program,
-    /// A column, and programs whose outputs add up to it.
-    totals: Vec<(usize, Vec<Program>)>,
+    /// Columns that are a multiple of a log density.
+    totals: Vec<(usize, f64, Total)>,
     /// The column of the log posterior, if the plan's last step supplies it.
     known_posterior: Option<usize>,
     /// Empty unless a column needs something collapsed.
@@ -100,29 +100,6 @@ fn draw(model: &Model, index: u32, copier: &mut Copier) -> Vec<Value> {
     }
 }
 
-/// Programs whose outputs add up to `scale` times the log density of these factors.
-fn total_density(model: &Model, factors: &[u32], scale: f64) -> Vec<Program> {
-    let shares: Vec<_> = factors.chunks(FACTORS_PER_PART).collect();
-    map_in_order(&shares, shares.len() > 8, |share| {
-        let mut copier = Copier::new(model.graph(), 3 * share.len());
-        let roots = share
-            .iter()
-            .flat_map(|&index| model.factor(index).arguments)
-            .copied();
-        copier.copy(roots, &mut |graph: &mut Graph, node, slot| {
-            Value::of(graph.input(slot, model.graph().facts(node)))
-        });
-        let (mut densities, mut terms) = (Densities::default(), Vec::new());
-        share
-            .iter()
-            .for_each(|&index| densities.factor(&mut copier, &model.factor(index), &mut terms));
-        let graph = &mut copier.target;
-        let total = graph.sum(terms).scaled(scale);
-        let total = graph.id(total);
-        Program::compile(graph, &[total], |slot| slot, Summation::Fast)
-    })
-}
-
 impl Monitor {
     pub(crate) fn new(
         model: &Model,
@@ -144,33 +121,30 @@ impl Monitor {
         );
         let (mut outputs, mut totals) = (Vec::new(), Vec::new());
         for (place, column) in columns.iter().enumerate() {
-            let mut total = |model: &Model, is_counted: fn(&Model, u32) -> bool, scale: f64| {
-                let factors: Vec<_> = model
-                    .informative_factors()
-                    .filter(|&index| is_counted(model, index))
-                    .collect();
-                totals.push((place, total_density(model, &factors, scale)));
-            };
+            totals.extend(match column.quantity {
+                Quantity::Deviance => Some((
+                    place,
+                    -2.0,
+                    Total::of(model, |index| model.factor(index).is_observed),
+                )),
+                Quantity::LnDensity if !knows_posterior => {
+                    Some((place, 1.0, Total::of(&collapsed.model, |_| true)))
+                }
+                _ => None,
+            });
             let value = match column.quantity {
                 Quantity::Node(node) => copier.get(node),
                 Quantity::Number(number) => Value::constant(number),
-                Quantity::Deviance => {
-                    total(model, |model, index| model.factor(index).is_observed, -2.0);
-                    Value::ZERO
-                }
-                Quantity::LnDensity if knows_posterior => Value::ZERO,
-                Quantity::LnDensity => {
-                    total(&collapsed.model, |_, _| true, 1.0);
-                    Value::ZERO
-                }
+                Quantity::Deviance | Quantity::LnDensity => Value::ZERO,
             };
             outputs.push(copier.target.id(value));
         }
         let nodes = Program::compile(&copier.target, &outputs, |_| 0, Summation::Ordered);
-        let programs = totals.iter().flat_map(|(_, parts)| parts).chain([&nodes]);
-        let needs_recovery = programs
-            .flat_map(Program::reads)
-            .any(|&slot| collapsed.recovery.covers(slot));
+        let needs_recovery = totals
+            .iter()
+            .flat_map(|(.., total)| total.reads())
+            .chain(nodes.reads().iter().copied())
+            .any(|slot| collapsed.recovery.covers(slot));
         let recovery = if needs_recovery {
             collapsed.recovery.clone()
         } else {
@@ -205,12 +179,8 @@ impl Monitor {
         row.iter_mut()
             .zip(self.nodes.outputs(memory, 0))
             .for_each(|(cell, number)| *cell = number);
-        for (place, parts) in &self.totals {
-            for part in parts {
-                let memory = scratch.memory.at_least(part.memory_len());
-                part.prepare(values, memory);
-                row[*place] += part.output(memory, 0);
-            }
+        for (place, scale, total) in &self.totals {
+            row[*place] = scale * total.at(values, &mut scratch.memory);
         }
         if let Some(place) = self.known_posterior {
             row[place] = ln_posterior.unwrap_or(f64::NAN);

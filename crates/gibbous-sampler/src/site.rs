@@ -67,9 +67,16 @@ impl Analysis {
 
     /// Rewrites never touch tied nodes.
     pub(crate) fn after_rewrite(self, model: &Model) -> Self {
+        let Analysis {
+            dependence,
+            ties,
+            tie_of,
+        } = self;
+        drop(dependence);
         Analysis {
             dependence: Dependence::of(model),
-            ..self
+            ties,
+            tie_of,
         }
     }
 

@@ -49,7 +49,7 @@ pub(crate) struct StepState {
     /// Proposals at which the density could not be computed.
     pub(crate) invalid: u64,
     pub(crate) divergent: u64,
-    /// Updates that rounding made impossible.
+    /// Updates that rounding kept from some or all of their moves.
     pub(crate) failed: u64,
     /// Results kept from the last update, which the values and the tuning determine.
     #[serde(skip)]
@@ -72,6 +72,7 @@ impl StepState {
 pub(crate) struct Scratch {
     pub(crate) memory: Memory,
     pub(crate) numbers: Vec<f64>,
+    pub(crate) choices: Vec<u32>,
     pub(crate) searches: Vec<Search>,
 }
 

@@ -180,10 +180,10 @@ fn manifest(model: &Model, options: &Options, plan: &Plan, columns: &Columns) ->
         fingerprint: model.fingerprint(),
         scan: plan.report().scan.clone(),
         columns: columns.columns.iter().map(column).collect(),
-        notes: if left_out.is_empty() {
-            Vec::new()
-        } else {
-            vec![note]
-        },
+        notes: (!left_out.is_empty())
+            .then_some(note)
+            .into_iter()
+            .chain(plan.report().cautions.iter().cloned())
+            .collect(),
     }
 }

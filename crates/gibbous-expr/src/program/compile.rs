@@ -145,7 +145,12 @@ fn unary_cost(operation: Unary) -> (f64, f64) {
         Unary::Library(_) => (15.0, 15.0),
         Unary::LnGamma | Unary::Digamma | Unary::LnPhi | Unary::Ln1mExp => (2.0, 15.0),
         Unary::Softplus => (1.2, 10.0),
-        Unary::Exp | Unary::ExpM1 | Unary::Ln | Unary::Ln1p | Unary::InverseLogit => (0.6, 6.0),
+        Unary::Exp
+        | Unary::Weight
+        | Unary::ExpM1
+        | Unary::Ln
+        | Unary::Ln1p
+        | Unary::InverseLogit => (0.6, 6.0),
         Unary::Sqrt | Unary::Reciprocal => (0.25, 3.0),
         _ => (0.06, 1.5),
     }
@@ -352,6 +357,7 @@ impl Compiler<'_> {
     fn emit_elementwise(&mut self, kind: Kind, rows: &[([Slot; 2], Id)]) {
         let (in_column, alone) = match kind {
             Kind::Unary(operation) => unary_cost(operation),
+            Kind::Binary(Binary::LnAddExp) => unary_cost(Unary::Softplus),
             Kind::Binary(Binary::Power) => (20.0, 20.0),
             _ => (0.1, 1.5),
         };

@@ -229,7 +229,7 @@ impl<I: Isa> Machine<'_, I> {
             }
             Instruction::UnaryColumn { operation, out, a } => specialise!(
                 operation: Unary {
-                    Abs Square Sqrt Reciprocal Exp ExpM1 Ln Ln1p Ln1mExp Softplus InverseLogit LnPhi LnGamma
+                    Abs Square Sqrt Reciprocal Exp Weight ExpM1 Ln Ln1p Ln1mExp Softplus InverseLogit LnPhi LnGamma
                     Digamma Floor Truncate RequireNonNegative RequirePositive
                 } => for at in vectors(out) {
                     self.store(out.start as usize + at, operation.on(self.load(a as usize + at)));
@@ -255,7 +255,7 @@ impl<I: Isa> Machine<'_, I> {
                 a,
                 b,
             } => specialise!(
-                operation: Binary { Multiply Divide Equal } => for at in vectors(out) {
+                operation: Binary { Multiply Divide Equal Unit LnAddExp } => for at in vectors(out) {
                     let a = self.load(a.start as usize + at * a.stride as usize);
                     let b = self.load(b.start as usize + at * b.stride as usize);
                     self.store(out.start as usize + at, operation.on(a, b));

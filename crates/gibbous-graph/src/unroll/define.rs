@@ -131,6 +131,7 @@ impl Unroller<'_> {
             is_observed: true,
             is_censored: false,
             is_informative: false,
+            is_absorbed: false,
         })
     }
 

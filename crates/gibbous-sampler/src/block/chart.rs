@@ -15,6 +15,7 @@ const LARGEST_MATRIX: usize = 40;
 pub(crate) fn dimension(model: &Model, node: u32) -> Option<usize> {
     let (factor, count) = (model.factor(node), model.slots(node).len());
     match model.space(node) {
+        Space::Real if is_count(&factor) => Some(1),
         Space::Real => (factor.law != Law::Scalar(Univariate::Pick)
             && !model.graph().facts(factor.value).integer)
             .then_some(count),
@@ -27,12 +28,24 @@ pub(crate) fn dimension(model: &Model, node: u32) -> Option<usize> {
     }
 }
 
+/// Whether a node is a count whose density is smooth between the whole numbers.
+///
+/// Its coordinate is any real number that rounds to it. Gradients follow the smooth density, and
+/// the Metropolis correction uses the true one.
+pub(crate) fn is_count(factor: &Factor) -> bool {
+    matches!(
+        factor.law,
+        Law::Scalar(Univariate::Poisson | Univariate::Binomial | Univariate::NegativeBinomial)
+    )
+}
+
 fn may_have_moving_bounds(factor: &Factor) -> bool {
-    factor.bounds.is_some()
-        || matches!(
-            factor.law,
-            Law::Scalar(Univariate::Uniform | Univariate::Pareto)
-        )
+    !is_count(factor)
+        && (factor.bounds.is_some()
+            || matches!(
+                factor.law,
+                Law::Scalar(Univariate::Uniform | Univariate::Pareto)
+            ))
 }
 
 /// Whether a node's values are its coordinates.
@@ -40,9 +53,10 @@ pub(super) fn is_plain(model: &Model, node: u32) -> bool {
     let facts = |slot: u32| model.graph().facts(model.unknowns()[slot as usize].node);
     let is_unbounded =
         |&slot: &u32| facts(slot).low() == f64::NEG_INFINITY && facts(slot).high() == f64::INFINITY;
-    model.space(node) == Space::Real
-        && !may_have_moving_bounds(&model.factor(node))
-        && model.slots(node).iter().all(is_unbounded)
+    is_count(&model.factor(node))
+        || model.space(node) == Space::Real
+            && !may_have_moving_bounds(&model.factor(node))
+            && model.slots(node).iter().all(is_unbounded)
 }
 
 /// Whether bounds that depend on other unknowns shape the chart, or stay in the density.
@@ -60,6 +74,9 @@ fn scalar_bounds(
     copier: &mut Copier,
 ) -> [Option<Value>; 2] {
     let factor = model.factor(node);
+    if is_count(&factor) {
+        return [None; 2];
+    }
     let facts = model
         .graph()
         .facts(model.unknowns()[model.slots(node)[0] as usize].node);
@@ -333,6 +350,8 @@ pub(super) struct Chart {
     pub(super) slots: Vec<u32>,
     /// Whether each coordinate is a log, or the like.
     pub(super) is_curved: Vec<bool>,
+    /// The coordinates of counts.
+    pub(super) counts: Vec<u32>,
     /// Each node's first slot and first coordinate, in increasing order.
     firsts: Vec<(u32, u32)>,
     /// To coordinates and from them; `None` if the values are the coordinates.
@@ -347,6 +366,7 @@ impl Chart {
         let mut chart = Chart {
             slots: Vec::new(),
             is_curved: Vec::new(),
+            counts: Vec::new(),
             firsts: Vec::new(),
             programs: None,
             ranges: Vec::new(),
@@ -356,6 +376,9 @@ impl Chart {
             let (slots, is_plain) = (model.slots(node), is_plain(model, node));
             is_all_plain &= is_plain;
             chart.firsts.push((slots[0], chart.dimension() as u32));
+            chart
+                .counts
+                .extend(is_count(&model.factor(node)).then(|| chart.dimension() as u32));
             chart.slots.extend(slots);
             let is_curved = !is_plain && model.space(node) != Space::SumZero;
             chart.is_curved.resize(
@@ -364,11 +387,14 @@ impl Chart {
             );
         }
         if !is_all_plain {
-            chart.ranges = chart
-                .slots
-                .iter()
-                .map(|&slot| model.graph().facts(model.unknowns()[slot as usize].node))
-                .collect();
+            let range = |&slot: &u32| {
+                if is_count(&model.prior(slot)) {
+                    Facts::ANY
+                } else {
+                    model.graph().facts(model.unknowns()[slot as usize].node)
+                }
+            };
+            chart.ranges = chart.slots.iter().map(range).collect();
             chart.programs = Some([
                 chart.compile_inward(model, nodes, kind),
                 chart.compile_outward(model, nodes, kind),
@@ -461,6 +487,12 @@ impl Chart {
         u.iter_mut()
             .zip(inward.outputs(memory, 0))
             .for_each(|(u, coordinate)| *u = coordinate);
+    }
+
+    pub(super) fn round_counts(&self, u: &mut [f64]) {
+        self.counts
+            .iter()
+            .for_each(|&k| u[k as usize] = (u[k as usize] + 0.5).floor());
     }
 
     /// The log of the Jacobian at `u`, or `None` if rounding puts a value on or past a bound.

@@ -18,14 +18,14 @@ mod workspace;
 
 use std::sync::Arc;
 
-use gibbous_graph::Model;
+use gibbous_graph::{Model, Reach};
 use gibbous_math::Stream;
 use gibbous_math::special::LN_SQRT_2PI;
 use gibbous_scan::{Context, Footprint};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::chart::dimension;
 use self::chart::{Bounds, Chart};
+pub(crate) use self::chart::{dimension, is_count};
 use self::field::{Curvature, Curved, Field};
 use self::hamiltonian::{Dynamics, slice_on_ellipse};
 pub(crate) use self::lower::check_normal;
@@ -83,7 +83,29 @@ impl Block {
         } else {
             Field::smooth
         };
-        let field = build(model, &design.field, factors)?;
+        // Factors of data alone cost nothing to add, and may make the block's density the posterior.
+        let (mut is_held, mut reach) =
+            (vec![false; model.factor_count() as usize], Reach::default());
+        factors
+            .iter()
+            .for_each(|&index| is_held[index as usize] = true);
+        let others: Vec<_> = model
+            .informative_factors()
+            .filter(|&index| !is_held[index as usize])
+            .collect();
+        reach.search_up(
+            model,
+            others
+                .iter()
+                .flat_map(|&index| model.factor(index).arguments)
+                .copied(),
+        );
+        let is_whole = reach.nodes.iter().all(|&node| model.slot(node).is_none());
+        let field = build(
+            model,
+            &design.field,
+            &[factors, if is_whole { &others } else { &[] }].concat(),
+        )?;
         // The slowest direction nearly always involves a top-level parameter.
         let top_level = design
             .field
@@ -95,7 +117,7 @@ impl Block {
             followed: top_level.take(24).chain(spaced).collect(),
             field,
             scales: Chart::new(model, &design.scales, Bounds::Fixed),
-            is_whole: factors.len() == model.informative_factors().count(),
+            is_whole,
         })
     }
 
@@ -223,6 +245,7 @@ impl Block {
 
     /// Returns the log of the Jacobian, unless rounding leaves the point outside the support.
     fn write_field(&self, values: &mut [f64], work: &mut Workspace) -> Option<f64> {
+        self.field.chart.round_counts(&mut work.u);
         let ln_jacobian = self.field.chart.visit(&work.u, values, &mut work.memory)?;
         self.field.chart.write(&work.u, &work.memory, values);
         Some(ln_jacobian)
@@ -268,6 +291,11 @@ impl Block {
         let mut height =
             Some(known.unwrap_or_else(|| work.evaluator.ln_density(field, values, &work.u)))
                 .filter(|height| height.is_finite())?;
+        field
+            .chart
+            .counts
+            .iter()
+            .for_each(|&k| work.u[k as usize] += rng.uniform() - 0.5);
         let climbs = update == Some(0);
         if climbs {
             Learner {
@@ -349,6 +377,7 @@ impl Surface for Whitened<'_> {
             &mut work.numbers,
             &mut work.spare_frame,
         ) {
+            work.was_singular |= work.numbers[0].is_finite();
             return f64::NEG_INFINITY;
         }
         self.tried_height = if field.curved.is_none() {
@@ -418,8 +447,10 @@ impl Kernel for Block {
                 .iter()
                 .zip(before)
                 .for_each(|(&slot, x)| turn.values[slot as usize] = x);
-            turn.own.failed += u64::from(update.is_none());
         }
+        turn.own.failed += u64::from(
+            (std::mem::take(&mut work.was_singular) || ln_density.is_none()) && update.is_none(),
+        );
         if update == Some(289) && std::env::var("DBG").is_ok() {
             eprintln!(
                 "DBG {} {} cost {:.0} visit {:.0}",

@@ -7,6 +7,7 @@ use gibbous_math::{Multivariate, Univariate};
 /// The parameter that sets the spread of a factor that is normal, or bell-shaped and latent.
 pub(crate) fn precision_of(factor: &Factor) -> Option<Id> {
     let position = match factor.law {
+        _ if factor.is_absorbed => return None,
         Law::Scalar(Univariate::Normal | Univariate::LogNormal)
         | Law::Array(Multivariate::Normal | Multivariate::NormalCovariance) => 1,
         Law::Scalar(Univariate::StudentT | Univariate::Logistic | Univariate::Laplace)

@@ -13,6 +13,8 @@ pub(crate) struct Workspace {
     /// The values that `frame` was made for.
     frame_key: Vec<f64>,
     has_frame: bool,
+    /// Rounding left some value of the scales, in this update, without a frame.
+    pub(super) was_singular: bool,
     pub(super) numbers: Vec<f64>,
     /// Shared by programs that are prepared afresh for each use.
     pub(super) memory: Memory,
@@ -33,6 +35,7 @@ pub(crate) struct Workspace {
 pub(super) struct Evaluator {
     memories: [Memory; 3],
     is_ready: [bool; 3],
+    rounded: Vec<f64>,
 }
 
 impl Workspace {
@@ -43,6 +46,7 @@ impl Workspace {
             spare_frame: field.new_frame(),
             frame_key: Vec::new(),
             has_frame: false,
+            was_singular: false,
             numbers: Vec::new(),
             memory: Memory::default(),
             evaluator: Evaluator::default(),
@@ -128,7 +132,15 @@ impl Evaluator {
 
     pub(super) fn ln_density(&mut self, field: &Field, values: &[f64], u: &[f64]) -> f64 {
         let mut total = [0.0];
-        self.add(0, field.density(), values, u, &mut total);
+        if field.chart.counts.is_empty() {
+            self.add(0, field.density(), values, u, &mut total);
+        } else {
+            let mut rounded = std::mem::take(&mut self.rounded);
+            u.clone_into(&mut rounded);
+            field.chart.round_counts(&mut rounded);
+            self.add(0, field.density(), values, &rounded, &mut total);
+            self.rounded = rounded;
+        }
         total[0]
     }
 

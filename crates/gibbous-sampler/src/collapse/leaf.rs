@@ -91,7 +91,8 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
         ));
     }
 
-    let (mut rewritten, mut methods) = (Model::clone(model), BTreeSet::new());
+    let (mut graph, mut methods) = (model.graph().clone(), BTreeSet::new());
+    let (mut removed, mut potentials) = (nodes.to_vec(), Vec::new());
     let per_part = (FACTORS_PER_PART * nodes.len()
         / factors
             .iter()
@@ -127,20 +128,13 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
             let total = local.graph_mut().add(integral, fixed);
             integrals.push((lane.site[0], local.graph_mut().id(total)));
         }
-        let graph = at_means(local.graph(), &means, &mut integrals);
-        rewritten.replace_factors(
-            &[
-                nodes,
-                &lanes
-                    .iter()
-                    .flat_map(|lane| lane.factors)
-                    .copied()
-                    .collect::<Vec<_>>(),
-            ]
-            .concat(),
-            &graph,
-            &integrals,
+        graph = add_at_means(model, graph, local.graph(), &means, &mut integrals);
+        potentials.extend(
+            integrals
+                .into_iter()
+                .map(|(origin, integral)| (origin, integral, 1.0)),
         );
+        removed.extend(lanes.iter().flat_map(|lane| lane.factors));
     }
     let built = Batcher::new(structure).kernels(&structure.sites(nodes), Wish::Best);
     if let Some(why) = built.iter().find_map(|step| step.refusal) {
@@ -148,7 +142,7 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
     }
     let method = methods.into_iter().collect::<Vec<_>>().join(", ");
     Ok(Rewrite {
-        model: rewritten,
+        model: Arc::new(model.rewritten(graph, &removed, &[], &potentials)),
         redraws: built
             .into_iter()
             .map(|step| Arc::new(step.kernel) as _)
@@ -237,23 +231,26 @@ fn conjugate(
     Ok((graph.sum(terms), family.name()))
 }
 
-/// A copy of the integrals with each of these slots replaced by its mean.
-fn at_means(local: &Graph, means: &[(u32, Id)], integrals: &mut [(u32, Id)]) -> Graph {
-    let same = |graph: &mut Graph, node, slot| {
-        Value::of(graph.input(slot, local.facts(node).varying(false)))
-    };
-    let mut copier = Copier::new(local, local.len());
-    copier.copy(means.iter().map(|&(_, mean)| mean), &mut { same });
+/// Copies the integrals into `graph`, which extends the model's, with some slots at their means.
+fn add_at_means(
+    model: &Model,
+    graph: Graph,
+    local: &Graph,
+    means: &[(u32, Id)],
+    integrals: &mut [(u32, Id)],
+) -> Graph {
+    let same = |slot: u32| Value::of(model.unknowns()[slot as usize].node);
+    let mut copier = Copier::onto(local, graph);
+    copier.copy(
+        means.iter().map(|&(_, mean)| mean),
+        &mut |_: &mut Graph, _, slot| same(slot),
+    );
     let means: foldhash::HashMap<_, _> = means
         .iter()
         .map(|&(slot, mean)| (slot, copier.get(mean)))
         .collect();
-    let mut replaced = |graph: &mut Graph, node, slot| {
-        means
-            .get(&slot)
-            .copied()
-            .unwrap_or_else(|| same(graph, node, slot))
-    };
+    let mut replaced =
+        |_: &mut Graph, _, slot| means.get(&slot).copied().unwrap_or_else(|| same(slot));
     copier.copy(
         integrals.iter().map(|&(_, integral)| integral),
         &mut replaced,

@@ -3,12 +3,13 @@
 //! A collapse is a rewrite: the factors that hold the unknowns give way to their integral, so
 //! every kernel applies to what is left.
 
+mod finite;
 mod leaf;
 
 use std::sync::Arc;
 
-use gibbous_graph::Model;
-use gibbous_math::Key;
+use gibbous_graph::{Law, Model};
+use gibbous_math::{Key, Univariate};
 use gibbous_scan::{Selector, Step};
 use gibbous_syntax::Error;
 
@@ -58,87 +59,173 @@ pub(crate) struct Collapsed {
     pub(crate) model: Arc<Model>,
     pub(crate) recovery: Recovery,
     pub(crate) reports: Vec<CollapseReport>,
+    /// Why discrete unknowns were left in.
+    pub(crate) notes: Vec<String>,
+    /// It has summed out finite unknowns that nobody asked it to.
+    pub(crate) sums_states: bool,
+}
+
+/// What to collapse beyond what is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Nothing,
+    ContinuousOnly,
+    Everything,
 }
 
 /// One collapse, ready to be applied.
 struct Rewrite {
-    model: Model,
+    model: Arc<Model>,
     redraws: Vec<Arc<dyn Redraw>>,
     nodes: Vec<u32>,
     method: String,
 }
 
-impl Collapsed {
-    /// Collapses what is `asked` and, if `is_auto`, whatever else is worth it.
-    /// Also returns the analysis of the model that is left.
-    pub(crate) fn new(
-        model: &Arc<Model>,
-        asked: &[Selector],
-        is_auto: bool,
-    ) -> Result<(Collapsed, Analysis), Error> {
-        let mut collapsed = Collapsed {
-            model: model.clone(),
-            recovery: Recovery::default(),
-            reports: Vec::new(),
-        };
-        let mut analysis = Analysis::of(model)?;
-        for selector in asked {
-            let nodes = nodes_of(&collapsed.model, selector)?;
-            let Some(&first) = nodes.first() else {
-                continue;
-            };
-            analysis = collapsed.apply(analysis, |structure| leaf::collapse(structure, &nodes).map(Some)).or_else(|(why, _)| {
-                let message = format!("`{selector}` cannot be collapsed: {}", why.describe(model));
-                let help = "a normal variable is also integrated out by a block that holds it and its scales, such as `[theta, sd]`";
-                Err(model.error_at(why.factor.filter(|&index| index < model.factor_count()).unwrap_or(first), message).help(help))
-            })?;
-        }
-        for nodes in sampled_nodes(&collapsed.model.clone())
-            .into_iter()
-            .filter(|_| is_auto)
-        {
-            let attempt = collapsed.apply(analysis, |structure| {
-                match leaf::worth_collapsing(structure, &nodes) {
-                    leaves if leaves.is_empty() => Ok(None),
-                    leaves => leaf::collapse(structure, &leaves).map(Some),
-                }
-            });
-            analysis = attempt.unwrap_or_else(|(_, unchanged)| *unchanged);
-        }
-        Ok((collapsed, analysis))
-    }
+/// A model that is being collapsed, with the analysis of what is left.
+struct Progress {
+    collapsed: Collapsed,
+    analysis: Option<Analysis>,
+}
 
-    /// A refusal hands the analysis back.
+impl Progress {
+    /// Returns whether there was anything to rewrite.
     fn apply(
         &mut self,
-        analysis: Analysis,
         rewrite: impl FnOnce(&Structure) -> Result<Option<Rewrite>, Refusal>,
-    ) -> Result<Analysis, (Refusal, Box<Analysis>)> {
-        let before = self.model.clone();
+    ) -> Result<bool, Refusal> {
+        let (collapsed, Some(analysis)) = (&mut self.collapsed, self.analysis.take()) else {
+            return Ok(false);
+        };
+        let before = collapsed.model.clone();
         let structure = Structure::with(&before, analysis);
-        let Rewrite {
+        let outcome = rewrite(&structure);
+        let Ok(Some(Rewrite {
             model,
             redraws,
             nodes,
             method,
-        } = match rewrite(&structure) {
-            Ok(Some(rewrite)) => rewrite,
-            Ok(None) => return Ok(structure.analysis),
-            Err(why) => return Err((why, Box::new(structure.analysis))),
+        })) = outcome
+        else {
+            self.analysis = Some(structure.analysis);
+            return outcome.map(|_| false);
         };
         // What goes last is drawn first, since earlier collapses were conditional on it.
-        self.recovery.redraws.splice(..0, redraws);
-        self.recovery.slots.extend(structure.slots(&nodes));
-        self.recovery.slots.sort_unstable();
+        collapsed.recovery.redraws.splice(..0, redraws);
+        collapsed.recovery.slots.extend(structure.slots(&nodes));
+        collapsed.recovery.slots.sort_unstable();
         let selectors = Names {
             model: &before,
             sampled: sampled_nodes(&before),
         }
         .selectors(&nodes);
-        self.reports
+        collapsed
+            .reports
             .push(CollapseReport::new(&selectors, nodes.len(), method));
-        self.model = Arc::new(model);
-        Ok(structure.analysis.after_rewrite(&self.model))
+        self.analysis = Some(structure.analysis.after_rewrite(&model));
+        collapsed.model = model;
+        Ok(true)
+    }
+
+    fn collapse_asked(&mut self, original: &Model, selectors: &[Selector]) -> Result<(), Error> {
+        let refuse = |selector: &Selector, first: u32, why: Refusal, model: &Model| {
+            let error = model.error_at(
+                why.factor.unwrap_or(first),
+                format!("`{selector}` cannot be collapsed: {}", why.describe(model)),
+            );
+            match original.factor(first).law {
+                Law::Scalar(Univariate::Normal) => error.help("a block such as `marginal[theta, sd]` integrates normal nodes out of the moves of their scales"),
+                _ => error,
+            }
+        };
+        // Finite unknowns go together and last, since one may be the parent of another.
+        let mut finite = Vec::new();
+        for selector in selectors {
+            let nodes = nodes_of(&self.collapsed.model, selector)?;
+            let Some(&first) = nodes.first() else {
+                continue;
+            };
+            let applied = self.apply(|structure| {
+                match nodes.iter().all(|&node| finite::is_finite(structure, node)) {
+                    true => Ok(None),
+                    false => leaf::collapse(structure, &nodes).map(Some),
+                }
+            });
+            if !applied.map_err(|why| refuse(selector, first, why, &self.collapsed.model))? {
+                finite.push((selector, nodes));
+            }
+        }
+        let Some((selector, first)) = finite
+            .first()
+            .map(|(selector, nodes)| (*selector, nodes[0]))
+        else {
+            return Ok(());
+        };
+        let mut nodes: Vec<_> = finite.into_iter().flat_map(|(_, nodes)| nodes).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let applied =
+            self.apply(|structure| finite::collapse(structure, &nodes, false, &mut Vec::new()));
+        applied
+            .map(drop)
+            .map_err(|why| refuse(selector, first, why, &self.collapsed.model))
+    }
+
+    /// A refusal here only means that the nodes keep their steps.
+    fn collapse_unasked(&mut self, scope: Scope) {
+        for nodes in sampled_nodes(&self.collapsed.model) {
+            let _ = self.apply(
+                |structure| match leaf::worth_collapsing(structure, &nodes) {
+                    leaves if leaves.is_empty() => Ok(None),
+                    leaves => leaf::collapse(structure, &leaves).map(Some),
+                },
+            );
+        }
+        if scope == Scope::Everything {
+            let (model, mut left) = (self.collapsed.model.clone(), Vec::new());
+            let summed = self.apply(|structure| {
+                let mut nodes = sampled_nodes(structure.model).concat();
+                nodes.retain(|&node| finite::is_finite(structure, node));
+                finite::collapse(structure, &nodes, true, &mut left)
+            });
+            self.collapsed.sums_states = summed == Ok(true);
+            let note = |(node, why): (u32, Refusal)| {
+                format!(
+                    "{} is not summed out: {}",
+                    model.variables()[model.factor(node).variable].name(),
+                    why.describe(&model)
+                )
+            };
+            self.collapsed.notes = left.into_iter().map(note).collect();
+        }
+    }
+}
+
+impl Collapsed {
+    /// Also returns the analysis of the model that is left.
+    pub(crate) fn new(
+        model: &Arc<Model>,
+        asked: &[Selector],
+        scope: Scope,
+    ) -> Result<(Collapsed, Analysis), Error> {
+        let collapsed = Collapsed {
+            model: model.clone(),
+            recovery: Recovery::default(),
+            reports: Vec::new(),
+            notes: Vec::new(),
+            sums_states: false,
+        };
+        let mut progress = Progress {
+            collapsed,
+            analysis: Some(Analysis::of(model)?),
+        };
+        progress.collapse_asked(model, asked)?;
+        if scope != Scope::Nothing {
+            progress.collapse_unasked(scope);
+        }
+        let analysis = progress
+            .analysis
+            .map_or_else(|| Analysis::of(&progress.collapsed.model), Ok)?;
+        Ok((progress.collapsed, analysis))
     }
 
     /// Leaving an unknown undrawn is valid only if nothing reads it before it is drawn again

@@ -4,6 +4,7 @@ mod enumerate;
 pub(crate) mod exact;
 mod lattice;
 mod line;
+mod relabel;
 mod shrink;
 mod slice;
 mod target;
@@ -13,6 +14,7 @@ use gibbous_scan::{Context, Footprint};
 
 pub(crate) use enumerate::Enumerate;
 pub(crate) use line::Move;
+pub(crate) use relabel::{Labelling, Relabel};
 pub(crate) use shrink::shrink_to_slice;
 pub(crate) use slice::{Search, Slice, adapted_width, width_gain};
 pub(crate) use target::Target;

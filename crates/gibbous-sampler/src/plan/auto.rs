@@ -22,6 +22,8 @@ const LARGEST_LATENT_NET: usize = 500_000;
 pub(super) enum Strategy {
     Normal,
     Gradient,
+    /// The same, with counts moved as if they were continuous.
+    GradientWithCounts,
     SingleSite,
 }
 
@@ -30,6 +32,7 @@ impl Strategy {
         match self {
             Strategy::Normal => "normal blocks",
             Strategy::Gradient => "gradient blocks",
+            Strategy::GradientWithCounts => "gradient blocks that hold the counts",
             Strategy::SingleSite => "single-site steps",
         }
     }
@@ -47,19 +50,24 @@ pub(super) struct Candidates<'g> {
     normal: Draft<'g>,
     not_normal: Vec<(&'g Group, Refusal)>,
     smooth: Draft<'g>,
+    with_counts: Draft<'g>,
     /// In the order in which to try them.
     pub(super) strategies: Vec<Strategy>,
 }
 
 impl Survey {
     pub(super) fn of(builder: &Builder) -> Survey {
-        let (groups, others) = groups_of(builder.structure, &builder.names.sampled.concat());
+        let (groups, others) = groups_of(builder.structure, &builder.names.sampled.concat(), true);
         Survey { groups, others }
+    }
+
+    pub(super) fn has_discrete(&self) -> bool {
+        !self.others.is_empty() || self.groups.iter().any(|group| group.is_count)
     }
 
     pub(super) fn candidates(&self, builder: &Builder) -> Candidates<'_> {
         let (structure, model) = (builder.structure, builder.structure.model);
-        let all: Vec<_> = self.groups.iter().collect();
+        let all: Vec<_> = self.groups.iter().filter(|group| !group.is_count).collect();
         let (mut normal, not_normal) = Draft::normal(model, &all);
         let exact: Vec<_> = not_normal
             .iter()
@@ -68,11 +76,11 @@ impl Survey {
             .collect();
         let is_exact = |group: &Group| exact.iter().any(|other| std::ptr::eq(*other, group));
         // Beside discrete steps a block gains little from nodes that have exact draws of their own.
+        let is_local_scale =
+            |group: &Group| group.dimension > 2 * SURE_SCALES && !group.scaled_nodes.is_empty();
         let is_better_alone = |group: &Group| {
-            let is_local_scale =
-                group.dimension > 2 * SURE_SCALES && !group.scaled_nodes.is_empty();
-            is_local_scale
-                || (is_exact(group) && !self.others.is_empty() && group.scaled_nodes.is_empty())
+            is_local_scale(group)
+                || (is_exact(group) && self.has_discrete() && group.scaled_nodes.is_empty())
         };
         normal.add_neighbours(
             not_normal
@@ -93,7 +101,7 @@ impl Survey {
             .iter()
             .all(|group| normal.holds(group) || (is_exact(group) && group.dimension > SURE_SCALES));
         let has_smooth = dimension_of(&smooth) > 1 && smooth.len() > normal.field.len();
-        let strategies = match (has_normal, has_smooth) {
+        let mut strategies = match (has_normal, has_smooth) {
             (true, _) if covers && dimension_of(&normal.scales) <= SURE_SCALES => {
                 vec![Strategy::Normal]
             }
@@ -103,8 +111,17 @@ impl Survey {
             (false, true) => vec![Strategy::Gradient, Strategy::SingleSite],
             (false, false) => vec![Strategy::SingleSite],
         };
+        let joint: Vec<_> = self
+            .groups
+            .iter()
+            .filter(|group| group.roughness.is_none() && !is_local_scale(group))
+            .collect();
+        if joint.iter().any(|group| group.is_count) && dimension_of(&joint) > 1 {
+            strategies.insert(0, Strategy::GradientWithCounts);
+        }
         Candidates {
             survey: self,
+            with_counts: Draft::smooth(model, &joint),
             normal,
             not_normal,
             smooth: Draft::smooth(model, &smooth),
@@ -114,15 +131,16 @@ impl Survey {
 }
 
 impl Candidates<'_> {
-    /// Fails if a block turns out not to be what its samples suggested.
-    pub(super) fn scan(
+    /// The parts of a cycle. Fails if a block turns out not to be what its samples suggested.
+    pub(super) fn parts(
         &self,
         builder: &mut Builder,
         strategy: Strategy,
-    ) -> Result<Scan<Stage>, Refusal> {
+    ) -> Result<Vec<Scan<Stage>>, Refusal> {
         let drafts = match strategy {
             Strategy::Normal => self.normal.clone().split(builder.structure),
             Strategy::Gradient => self.smooth.clone().split(builder.structure),
+            Strategy::GradientWithCounts => vec![self.with_counts.clone()],
             Strategy::SingleSite => Vec::new(),
         };
         let mut blocks = drafts
@@ -180,15 +198,11 @@ impl Candidates<'_> {
                 .for_each(|step| step.notes.extend(note.clone()));
         }
         let mut parts: Vec<_> = steps.into_iter().map(Scan::Step).collect();
-        if strategy == Strategy::Gradient {
+        if matches!(strategy, Strategy::Gradient | Strategy::GradientWithCounts) {
             parts.extend(self.safety_net(builder, &inside, blocks.iter().map(Stage::cost).sum()));
         }
         parts.extend(blocks.into_iter().map(Scan::Step));
-        Ok(if parts.len() == 1 {
-            parts.remove(0)
-        } else {
-            Scan::cycle(parts)
-        })
+        Ok(parts)
     }
 
     /// Single-site steps on the nodes of the blocks, run now and then. A scan that holds the steps

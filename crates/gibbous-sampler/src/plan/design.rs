@@ -105,7 +105,7 @@ impl<'g> Draft<'g> {
             .copied()
             .filter(|group| group.is_latent_bell)
             .collect();
-        if latent.is_empty() {
+        if latent.is_empty() && !groups.iter().any(|group| group.is_count) {
             return draft;
         }
         let mut spreads: Vec<_> = groups

@@ -28,10 +28,11 @@ impl Order {
     }
 }
 
-const METHODS: [(&str, Wish); 4] = [
+const METHODS: [(&str, Wish); 5] = [
     ("exact", Wish::Exact),
     ("marginal", Wish::Marginal),
     ("hmc", Wish::Hmc),
+    ("relabel", Wish::Relabel),
     ("slice", Wish::Slice),
 ];
 
@@ -56,25 +57,8 @@ impl Wish {
     }
 }
 
-/// A scan that is just `auto` is left to the planner, and comes back empty.
 pub(super) fn expand(names: &Names, scan: Scan<Request>) -> Result<Scan<Order>, Error> {
     let Names { model, sampled } = names;
-    let is_pick_of_reals = |&&node: &&u32| {
-        model.factor(node).law == Law::Scalar(Univariate::Pick)
-            && !model.graph().facts(model.factor(node).value).integer
-    };
-    if let Some(&node) = sampled.iter().flatten().find(is_pick_of_reals) {
-        let message = format!(
-            "`{}` picks between numbers that are not whole, and data depend on it",
-            model.factor_name(node)
-        );
-        return Err(model
-            .error_at(node, message)
-            .help("write it as `ifelse(z, a, b)` with `z ~ dbern(p)`"));
-    }
-    if scan == Scan::Step(Request::Auto) {
-        return Ok(Scan::cycle([]));
-    }
     scan.try_flat_map(|request| {
         Ok(match request {
             Request::Auto => {
@@ -131,6 +115,7 @@ pub(super) fn check_coverage(
     let mut covered = vec![false; names.model.factor_count() as usize];
     orders
         .steps()
+        .filter(|order| !matches!(order, Order::Block(_, Wish::Relabel)))
         .flat_map(|order| structure.site(order.nodes()))
         .for_each(|node| covered[node as usize] = true);
     let missed: Vec<_> = names
@@ -151,4 +136,29 @@ pub(super) fn check_coverage(
         .model
         .error_at(first, message)
         .help("every unknown needs a step"))
+}
+
+/// No kernel moves between two real values.
+pub(super) fn check_picks(model: &Model) -> Result<(), Error> {
+    let is_pick_of_reals = |&node: &u32| {
+        let prior = model.factor(node);
+        prior.law == Law::Scalar(Univariate::Pick)
+            && prior.is_informative
+            && !model.graph().facts(prior.value).integer
+    };
+    let Some(node) = model
+        .unknowns()
+        .iter()
+        .map(|unknown| unknown.factor)
+        .find(is_pick_of_reals)
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "`{}` picks between numbers that are not whole, and data depend on it",
+        model.factor_name(node)
+    );
+    Err(model
+        .error_at(node, message)
+        .help("write it as `ifelse(z, a, b)` with `z ~ dbern(p)`"))
 }

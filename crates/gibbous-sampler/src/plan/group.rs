@@ -8,7 +8,7 @@ use gibbous_math::Univariate;
 
 use super::method::has_exact_draw;
 use crate::algebra::Refusal;
-use crate::block::{dimension, precision_of};
+use crate::block::{dimension, is_count, precision_of};
 use crate::select::is_top_level;
 use crate::site::Structure;
 
@@ -27,6 +27,7 @@ pub(super) struct Group {
     pub(super) roughness: Option<Refusal>,
     /// Its prior is bell-shaped and depends on other unknowns.
     pub(super) is_latent_bell: bool,
+    pub(super) is_count: bool,
     /// Samples of the latent nodes whose spread it sets.
     pub(super) scaled_nodes: Vec<u32>,
     /// It sets the spread of normal data, and does nothing else to them.
@@ -34,15 +35,23 @@ pub(super) struct Group {
 }
 
 /// The groups of the nodes that have coordinates, and the nodes that have none.
-pub(super) fn groups_of(structure: &Structure, nodes: &[u32]) -> (Vec<Group>, Vec<u32>) {
+pub(super) fn groups_of(
+    structure: &Structure,
+    nodes: &[u32],
+    takes_counts: bool,
+) -> (Vec<Group>, Vec<u32>) {
     let model = structure.model;
     let (mut by_statement, mut others) = (BTreeMap::<usize, Vec<u32>>::new(), Vec::new());
     for &node in nodes {
         match dimension(model, node) {
-            Some(_) if !structure.is_tied(node) => by_statement
-                .entry(model.factor(node).statement)
-                .or_default()
-                .push(node),
+            Some(_)
+                if !structure.is_tied(node) && (takes_counts || !is_count(&model.factor(node))) =>
+            {
+                by_statement
+                    .entry(model.factor(node).statement)
+                    .or_default()
+                    .push(node)
+            }
             _ => others.push(node),
         }
     }
@@ -94,6 +103,7 @@ impl Group {
             roughness: roughness(model, &samples, reach),
             is_latent_bell: precision_of(&model.factor(nodes[0])).is_some()
                 && !is_top_level(model, nodes[0]),
+            is_count: is_count(&model.factor(nodes[0])),
             scaled_nodes: latent,
             scales_data: !data.is_empty() && data.iter().all(only_scales),
             factors: reach.factors.clone(),
@@ -151,10 +161,12 @@ fn roughness(model: &Model, samples: &[u32], reach: &Reach) -> Option<Refusal> {
                 }
         )
     };
+    let selects = |node| matches!(node, Node::Select { index, .. } if reach.contains(index));
     if reach
         .nodes
         .iter()
-        .any(|&node| jumps(model.graph().node(node)))
+        .map(|&node| model.graph().node(node))
+        .any(|node| jumps(node) || selects(node))
     {
         return Some(Refusal::because("the density jumps as it moves"));
     }

@@ -24,6 +24,7 @@ pub(crate) enum Wish {
     Exact,
     Marginal,
     Hmc,
+    Relabel,
     Slice,
 }
 

@@ -5,7 +5,9 @@ pub(crate) mod batch;
 mod choose;
 mod design;
 mod expand;
+mod explore;
 mod group;
+mod labels;
 pub(crate) mod method;
 mod pilot;
 mod report;
@@ -21,13 +23,14 @@ use gibbous_scan::{Chain, Purpose, Request, Scan, Selector, chain_key};
 use gibbous_syntax::{Data, Error};
 
 use self::choose::choose;
-use self::expand::{check_coverage, expand};
+use self::expand::{check_coverage, check_picks, expand};
+use self::explore::best_start;
 pub use self::report::{CollapseReport, Report, StepReport};
 use self::schedule::Schedule;
 use self::stage::Builder;
 pub use self::step::PlannedStep;
 use self::step::{fresh_state, settle};
-use crate::collapse::Collapsed;
+use crate::collapse::{Collapsed, Scope};
 use crate::site::Structure;
 use crate::start::starting_values;
 use crate::{Column, Monitor, State};
@@ -61,6 +64,7 @@ pub struct Plan {
     collapsed: Collapsed,
     scan: Scan<PlannedStep>,
     knows_posterior: bool,
+    may_have_modes: bool,
     report: Report,
 }
 
@@ -72,28 +76,41 @@ pub struct Incident {
     pub spoils_trust: bool,
 }
 
+/// The collapses and the scan that a user has spelt out.
+fn follow(model: &Arc<Model>, settings: &Settings) -> Result<(Collapsed, Schedule), Error> {
+    let (collapsed, analysis) = Collapsed::new(model, &settings.collapse, Scope::Nothing)?;
+    let structure = Structure::with(&collapsed.model, analysis);
+    let mut builder = Builder::new(&structure, model);
+    let orders = expand(&builder.names, settings.scan.clone())?;
+    check_coverage(&structure, &builder.names, &orders)?;
+    let stages = orders.try_flat_map(|order| builder.stage(order).map(Scan::Step))?;
+    let schedule = Schedule::new(stages, &builder.names);
+    Ok((collapsed, schedule))
+}
+
+fn is_sampled(model: &Model, variable: usize) -> bool {
+    (0..model.unknowns().len() as u32)
+        .map(|slot| model.prior(slot))
+        .any(|prior| prior.variable == variable && prior.is_informative)
+}
+
 impl Plan {
     /// Fails if the settings name what is not an unknown, miss one, or ask for the impossible.
     pub fn new(model: Arc<Model>, settings: &Settings) -> Result<Plan, Error> {
-        let is_auto = settings.scan == Scan::Step(Request::Auto);
-        let (collapsed, analysis) = Collapsed::new(&model, &settings.collapse, is_auto)?;
-        let structure = Structure::with(&collapsed.model, analysis);
-        let mut builder = Builder::new(&structure);
-        let orders = expand(&builder.names, settings.scan.clone())?;
-        let schedule = if is_auto {
-            choose(&mut builder, &model, settings.seed)
-        } else {
-            check_coverage(&structure, &builder.names, &orders)?;
-            let stages = orders.try_flat_map(|order| builder.stage(order).map(Scan::Step))?;
-            Schedule::new(stages, &builder.names)
+        check_picks(&model)?;
+        let (collapsed, schedule) = match settings.scan {
+            Scan::Step(Request::Auto) => choose(&model, settings)?,
+            _ => follow(&model, settings)?,
         };
         let Schedule {
             scan,
             text,
             rows,
             notes,
+            cautions,
             warmup,
             knows_posterior,
+            may_have_modes,
         } = schedule;
         collapsed.check_unread(scan.steps())?;
 
@@ -110,6 +127,7 @@ impl Plan {
             collapsed: collapsed.reports.clone(),
             steps: rows,
             notes,
+            cautions,
             predictive,
             warmup,
         };
@@ -118,6 +136,7 @@ impl Plan {
             collapsed,
             scan,
             knows_posterior,
+            may_have_modes,
             report,
         })
     }
@@ -144,7 +163,32 @@ impl Plan {
         inits: Option<&Data>,
         warmup: Option<u64>,
     ) -> Result<Chain<State>, Error> {
-        let values = starting_values(&self.model, inits, chain_key(seed, index, Purpose::Start))?;
+        let (key, sampled) = (
+            chain_key(seed, index, Purpose::Start),
+            &self.collapsed.model,
+        );
+        // Collapsed unknowns need no values, but a failure is best explained in the user's own terms.
+        let start = |key| {
+            starting_values(sampled, inits, key).or_else(|error| {
+                match Arc::ptr_eq(sampled, &self.model) {
+                    true => Err(error),
+                    false => starting_values(&self.model, inits, key),
+                }
+            })
+        };
+        let gives_start = |inits: &Data| {
+            inits.iter().any(|(name, _)| {
+                self.model
+                    .find_variable(name)
+                    .is_some_and(|variable| is_sampled(sampled, variable))
+            })
+        };
+        let explores = self.may_have_modes && warmup != Some(0) && !inits.is_some_and(gives_start);
+        let values = if explores {
+            best_start(sampled, &self.scan, key, start)?
+        } else {
+            start(key)?
+        };
         let mut chain = Chain::new(
             self.state_at(values),
             seed,
@@ -211,13 +255,16 @@ impl Plan {
                 spoils_trust: divergent as f64 > TOLERABLE_SHARE * iterations,
             });
             let message = format!(
-                "{step} could not move, since its conditional is improper, or singular to machine precision"
+                "{step} met a precision matrix that is singular to machine precision: a scale may be too near 0, or a flat prior improper"
             );
-            incidents.push(Incident {
-                message,
-                count: failed,
-                spoils_trust: failed as f64 > TOLERABLE_SHARE * iterations,
-            });
+            // Rare cases are only proposals from far beyond the posterior.
+            incidents.extend(
+                (failed as f64 > TOLERABLE_SHARE * iterations).then_some(Incident {
+                    message,
+                    count: failed,
+                    spoils_trust: true,
+                }),
+            );
         }
         incidents.retain(|incident| incident.count > 0);
         incidents

@@ -17,6 +17,8 @@ pub struct Report {
     pub steps: Vec<StepReport>,
     /// What else was considered.
     pub notes: Vec<String>,
+    /// What anyone reading the results should know.
+    pub cautions: Vec<String>,
     /// Variables with nodes that no data depend on: drawn only for output.
     pub predictive: Vec<String>,
     pub warmup: u64,
@@ -105,10 +107,10 @@ impl fmt::Display for Report {
                 .fold(heading.len(), usize::max)
         };
         let (names, methods) = (
-            widest("updates", |step| &step.updates),
+            widest("now and then", |step| &step.updates),
             widest("method", |step| &step.method),
         );
-        for (safety_net, heading) in [(false, "updates"), (true, "net")] {
+        for (safety_net, heading) in [(false, "updates"), (true, "now and then")] {
             let mut steps = self
                 .steps
                 .iter()
@@ -141,13 +143,16 @@ impl fmt::Display for Report {
                     .try_for_each(|note| writeln!(f, "    {note}"))?;
             }
         }
-        if !self.notes.is_empty() {
-            writeln!(f, "\n{}", self.notes.join("\n"))?;
+        for lines in [&self.notes, &self.cautions]
+            .into_iter()
+            .filter(|lines| !lines.is_empty())
+        {
+            writeln!(f, "\n{}", lines.join("\n"))?;
         }
         if !self.predictive.is_empty() {
             writeln!(
                 f,
-                "\nNo data depend on these, so they are drawn only for output: {}",
+                "\nDrawn only for output, where no data depend on them: {}",
                 self.predictive.join(", ")
             )?;
         }

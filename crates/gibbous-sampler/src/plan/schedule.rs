@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use gibbous_scan::Scan;
 
 use super::expand::Order;
-use super::method::{Built, Wish};
+use super::method::Built;
 use super::stage::Stage;
 use super::{PlannedStep, StepReport};
 use crate::select::Names;
@@ -13,8 +13,7 @@ use crate::select::Names;
 /// Enough for slices to find their widths, and for most slow chains to forget their start.
 const LONG_WARMUP: u64 = 1000;
 /// Blocks finish learning after 240 updates; the rest settles their step sizes.
-const GRADIENT_WARMUP: u64 = 290;
-const MARGINAL_WARMUP: u64 = 250;
+const BLOCK_WARMUP: u64 = 260;
 /// Independent draws need none, but for rounding.
 const EXACT_WARMUP: u64 = 10;
 
@@ -24,6 +23,9 @@ pub(super) struct Schedule {
     pub(super) text: String,
     pub(super) rows: Vec<StepReport>,
     pub(super) notes: Vec<String>,
+    pub(super) cautions: Vec<String>,
+    /// It has latent classes, and so may have minor modes.
+    pub(super) may_have_modes: bool,
     pub(super) warmup: u64,
     /// Every iteration ends with a step that knows the log posterior.
     pub(super) knows_posterior: bool,
@@ -40,18 +42,11 @@ impl Schedule {
             other => Some(other),
         };
         let knows_posterior = matches!(last, Some(Scan::Step(stage)) if stage.built.last().is_some_and(|step| step.knows_posterior));
-        let main: Vec<_> = stages
-            .steps()
-            .filter(|stage| !stage.is_net && !stage.built.is_empty())
-            .collect();
-        let warmup = match main[..] {
-            [] => 0,
-            [only] if knows_posterior => match only.order {
-                _ if only.built[0].kernel.exact().is_some() => EXACT_WARMUP,
-                Order::Block(_, Wish::Marginal) => MARGINAL_WARMUP,
-                _ => GRADIENT_WARMUP,
-            },
-            _ => LONG_WARMUP,
+        let warmup = match stages.steps().flat_map(|stage| &stage.built).last() {
+            None => 0,
+            Some(last) if knows_posterior && last.kernel.exact().is_some() => EXACT_WARMUP,
+            Some(_) if knows_posterior => BLOCK_WARMUP,
+            Some(_) => LONG_WARMUP,
         };
         let Ok(requests) = stages
             .by_reference()
@@ -86,6 +81,8 @@ impl Schedule {
             text: requests.to_string(),
             rows,
             notes: Vec::new(),
+            cautions: Vec::new(),
+            may_have_modes: false,
             warmup,
             knows_posterior,
         }

@@ -10,10 +10,13 @@ use super::batch::Batcher;
 use super::design::{Draft, dimension_of};
 use super::expand::Order;
 use super::group::groups_of;
+use super::labels::classes_of;
 use super::method::{Built, Wish};
 use super::report::{StepReport, abbreviate};
 use crate::algebra::Refusal;
 use crate::block::Block;
+use crate::kernel::{Labelling, Relabel};
+use crate::posterior::Total;
 use crate::select::{Names, sampled_nodes};
 use crate::site::Structure;
 
@@ -32,18 +35,21 @@ pub(super) struct Stage {
 /// Builds the stages of scans over one model.
 pub(super) struct Builder<'a> {
     pub(super) structure: &'a Structure<'a>,
+    /// The model before any collapse.
+    pub(super) original: &'a Model,
     pub(super) names: Names<'a>,
     batcher: Batcher<'a>,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(structure: &'a Structure<'a>) -> Self {
+    pub(super) fn new(structure: &'a Structure<'a>, original: &'a Model) -> Self {
         let names = Names {
             model: structure.model,
             sampled: sampled_nodes(structure.model),
         };
         Builder {
             structure,
+            original,
             names,
             batcher: Batcher::new(structure),
         }
@@ -102,6 +108,33 @@ impl<'a> Builder<'a> {
         })
     }
 
+    pub(super) fn relabel(&self, labelling: Labelling) -> Stage {
+        let model = self.structure.model;
+        let mut nodes: Vec<_> = labelling
+            .slots()
+            .map(|slot| model.unknowns()[slot as usize].factor)
+            .collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let kernel = Box::new(Relabel {
+            labelling,
+            posterior: Total::of(model, |_| true),
+        });
+        let built = Built {
+            kernel,
+            method: "label permutation".to_owned(),
+            nodes: nodes.clone(),
+            refusal: None,
+            notes: Vec::new(),
+            knows_posterior: false,
+        };
+        Stage {
+            order: Order::Block(nodes, Wish::Relabel),
+            built: vec![built],
+            is_net: false,
+        }
+    }
+
     pub(super) fn stage(&mut self, order: Order) -> Result<Stage, Error> {
         let structure = self.structure;
         let built = match &order {
@@ -140,7 +173,16 @@ impl<'a> Builder<'a> {
         if wish == Wish::Slice {
             return Ok(self.batcher.kernels(&site, wish));
         }
-        let (groups, others) = groups_of(structure, nodes);
+        if wish == Wish::Relabel {
+            let mut stages = classes_of(self.original, structure.model)
+                .into_iter()
+                .map(|classes| self.relabel(classes.labelling));
+            let found = stages.find(|stage| stage.order.nodes() == nodes);
+            return found.map(|stage| stage.built).ok_or(Refusal::because(
+                "these are not the parameters of the classes of a collapsed variable",
+            ));
+        }
+        let (groups, others) = groups_of(structure, nodes, wish == Wish::Hmc);
         let groups: Vec<_> = groups.iter().collect();
         let is_continuous = others.first().map_or(Ok(()), |&node| {
             Err(Refusal {

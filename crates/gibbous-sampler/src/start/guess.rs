@@ -100,7 +100,15 @@ fn scalar(
         1.0
     };
     let jitter = spread * (2.0 * rng.uniform() - 1.0);
-    let moderate = near_unity(low, high, jitter);
+    // The mean of a vague prior is often chosen to point at the mode that is meant.
+    let has_location = matches!(
+        law,
+        Univariate::Normal | Univariate::StudentT | Univariate::Logistic | Univariate::Laplace
+    );
+    let location = Some(parameters.first().copied().unwrap_or(0.0))
+        .filter(|&at| has_location && low < at && at < high)
+        .unwrap_or(0.0);
+    let moderate = location + near_unity(low - location, high - location, jitter);
     if !law.is_proper() {
         return moderate;
     }

@@ -32,7 +32,10 @@ impl Candidate {
                 continue;
             };
             let index = model.unknowns()[slot as usize].factor;
-            if guessed.replace(index) != Some(index) && model.factor(index).is_informative {
+            if !model.factor(index).is_informative {
+                // The parameters of a prior may still read a collapsed unknown.
+                values[id.index()] = 1f64.max(graph.facts(id).low()).min(graph.facts(id).high());
+            } else if guessed.replace(index) != Some(index) {
                 guess(model, index, given, style, &mut values, rng);
             }
         }

@@ -1,0 +1,179 @@
+//! Drawing eliminated variables again, jointly and exactly: the last eliminated first, each given
+//! those drawn before it.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+use gibbous_expr::{Copier, Graph, Id, Program, Summation, Value};
+use gibbous_graph::Model;
+use gibbous_math::Key;
+
+use super::component::{Component, Elimination};
+use crate::collapse::Redraw;
+use crate::state::{Scratch, carve};
+
+/// One program serves about this many weights.
+const WEIGHTS_PER_BATCH: usize = 50_000;
+const NO_SLOT: u32 = u32::MAX;
+
+struct Draw {
+    /// [`NO_SLOT`] for a derived variable.
+    slot: u32,
+    count: u32,
+    /// Where its possible values start, and its weights.
+    values: u32,
+    weights: u32,
+    given: u32,
+}
+
+/// Some whole components.
+#[derive(Default)]
+pub(super) struct Batch {
+    determined: Vec<(u32, f64)>,
+    draws: Vec<Draw>,
+    values: Vec<f64>,
+    /// For each draw in turn, the earlier draws that it is conditional on, and their strides.
+    given: Vec<(u32, u32)>,
+    /// Log weights, in rows whose lengths follow.
+    entries: Vec<Id>,
+    rows: Vec<u32>,
+    /// Equal components share their weights.
+    known: HashMap<Vec<Id>, u32>,
+}
+
+impl Batch {
+    pub(super) fn is_full(&self) -> bool {
+        self.entries.len() > WEIGHTS_PER_BATCH
+    }
+
+    pub(super) fn add(
+        &mut self,
+        model: &Model,
+        graph: &mut Graph,
+        component: &Component,
+        steps: &[Elimination],
+    ) {
+        let variables = &component.variables;
+        let determined = variables
+            .iter()
+            .filter(|variable| variable.values.len() == 1);
+        self.determined.extend(
+            determined
+                .filter_map(|variable| Some((model.slot(variable.node)?, variable.values[0]))),
+        );
+        let mut draw_of = vec![0; variables.len()];
+        for step in steps.iter().rev() {
+            let variable = &variables[step.variable as usize];
+            let (count, mut stride) = (variable.values.len() as u32, variable.values.len() as u32);
+            for &other in &step.given {
+                self.given.push((draw_of[other as usize], stride));
+                stride *= variables[other as usize].values.len() as u32;
+            }
+            let mut key: Vec<_> = step.entries.iter().map(|&entry| graph.id(entry)).collect();
+            key.push(Id::new(count as usize));
+            let weights = *self.known.entry(key).or_insert_with_key(|key| {
+                self.entries.extend_from_slice(&key[..key.len() - 1]);
+                self.rows
+                    .resize(self.rows.len() + step.entries.len() / count as usize, count);
+                (self.entries.len() - step.entries.len()) as u32
+            });
+            draw_of[step.variable as usize] = self.draws.len() as u32;
+            let (slot, values) = (
+                model.slot(variable.node).unwrap_or(NO_SLOT),
+                self.values.len() as u32,
+            );
+            self.values.extend_from_slice(&variable.values);
+            self.draws.push(Draw {
+                slot,
+                count,
+                values,
+                weights,
+                given: step.given.len() as u32,
+            });
+        }
+    }
+
+    pub(super) fn close(&mut self) {
+        self.known = HashMap::default();
+    }
+
+    /// `model` is the one whose graph holds the weights.
+    pub(super) fn into_redraw(self, model: &Arc<Model>) -> Arc<dyn Redraw> {
+        Arc::new(Backward {
+            batch: self,
+            model: model.clone(),
+            program: OnceLock::new(),
+        })
+    }
+}
+
+struct Backward {
+    batch: Batch,
+    model: Arc<Model>,
+    /// Puts out running totals of each row's weights. Runs that need no states never build it.
+    program: OnceLock<Program>,
+}
+
+impl Backward {
+    fn compile(&self) -> Program {
+        let (source, Batch { entries, rows, .. }) = (self.model.graph(), &self.batch);
+        let mut copier = Copier::new(source, 4 * entries.len());
+        copier.copy(
+            entries.iter().copied(),
+            &mut |graph: &mut Graph, node, slot| Value::of(graph.input(slot, source.facts(node))),
+        );
+        let (mut rest, mut outputs) = (&entries[..], Vec::new());
+        for &len in rows {
+            let row: Vec<_> = rest
+                .split_off(..len as usize)
+                .unwrap_or_default()
+                .iter()
+                .map(|&entry| copier.get(entry))
+                .collect();
+            let (graph, mut total) = (&mut copier.target, Value::ZERO);
+            for weight in graph.relative_weights(&row).1 {
+                total = graph.add(total, weight);
+                outputs.push(graph.id(total));
+            }
+        }
+        Program::compile(&copier.target, &outputs, |slot| slot, Summation::Fast)
+    }
+}
+
+impl Redraw for Backward {
+    fn redraw(&self, values: &mut [f64], scratch: &mut Scratch, key: Key) {
+        let (batch, program, rng) = (
+            &self.batch,
+            self.program.get_or_init(|| self.compile()),
+            &mut key.stream(),
+        );
+        let memory = scratch.memory.at_least(program.memory_len());
+        program.prepare(values, memory);
+        let [totals] = carve(&mut scratch.numbers, [batch.entries.len()]);
+        totals.fill(0.0);
+        program.add_outputs(memory, totals);
+        batch
+            .determined
+            .iter()
+            .for_each(|&(slot, value)| values[slot as usize] = value);
+
+        let (choices, mut given) = (&mut scratch.choices, &batch.given[..]);
+        choices.clear();
+        for draw in &batch.draws {
+            let own = given.split_off(..draw.given as usize).unwrap_or_default();
+            let row = own.iter().fold(draw.weights, |row, &(earlier, stride)| {
+                row + stride * choices[earlier as usize]
+            });
+            let row = &totals[row as usize..][..draw.count as usize];
+            let threshold = rng.uniform() * row[row.len() - 1];
+            let choice: u32 = row[..row.len() - 1]
+                .iter()
+                .map(|&total| u32::from(total < threshold))
+                .sum();
+            choices.push(choice);
+            if let Some(value) = values.get_mut(draw.slot as usize) {
+                *value = batch.values[(draw.values + choice) as usize];
+            }
+        }
+    }
+}
