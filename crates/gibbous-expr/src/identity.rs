@@ -6,6 +6,8 @@ use crate::{Binary, Graph, Id, Node, Value};
 
 /// The most nodes that one test visits.
 const BUDGET: u32 = 200;
+/// A smaller term would pass for rounding error, though its unknowns may be huge.
+const LEAST_SHARE: f64 = 1e-8;
 
 impl Graph {
     /// The value as a constant if its sums and products cancel, and otherwise as it is.
@@ -23,7 +25,7 @@ impl Graph {
         }) else {
             return value;
         };
-        let at = |point: u64| self.polynomial_at(node, Key::new(point), &mut { BUDGET });
+        let at = |point: u64| self.polynomial_at(node, Key::new(point), 1.0, &mut { BUDGET });
         let Some(first) = at(0) else { return value };
         if !(1..3).all(|point| {
             at(point).is_some_and(|other| (other - first).abs() <= 1e-13 * first.abs())
@@ -38,23 +40,31 @@ impl Graph {
         })
     }
 
-    fn polynomial_at(&self, node: Id, point: Key, budget: &mut u32) -> Option<f64> {
-        *budget = budget.checked_sub(1)?;
+    /// `share` is the least that the node counts for in the sums above it.
+    fn polynomial_at(&self, node: Id, point: Key, share: f64, budget: &mut u32) -> Option<f64> {
+        *budget = budget.checked_sub(1).filter(|_| share >= LEAST_SHARE)?;
         match self.node(node) {
             Node::Constant(number) => Some(number),
             Node::Linear {
                 offset,
                 terms,
                 weights,
-            } => terms
-                .iter()
-                .zip(weights)
-                .try_fold(offset, |sum, (&term, weight)| {
-                    Some(sum + weight * self.polynomial_at(term, point, budget)?)
-                }),
-            Node::Binary(Binary::Multiply, a, b) => {
-                Some(self.polynomial_at(a, point, budget)? * self.polynomial_at(b, point, budget)?)
+            } => {
+                let size = weights
+                    .iter()
+                    .fold(offset.abs(), |size, weight| size + weight.abs());
+                terms
+                    .iter()
+                    .zip(weights)
+                    .try_fold(offset, |sum, (&term, weight)| {
+                        let share = share * weight.abs() / size;
+                        Some(sum + weight * self.polynomial_at(term, point, share, budget)?)
+                    })
             }
+            Node::Binary(Binary::Multiply, a, b) => Some(
+                self.polynomial_at(a, point, share, budget)?
+                    * self.polynomial_at(b, point, share, budget)?,
+            ),
             // Away from 0 and 1, so that neither a product nor one of complements vanishes.
             _ => Some(-1.0 - 0.2 * point.with(node.index() as u64).stream().uniform()),
         }
