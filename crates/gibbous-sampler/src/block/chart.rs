@@ -10,6 +10,8 @@ use gibbous_math::{Space, Univariate};
 /// Coordinates are the varying inputs, with slots from this one on.
 pub(super) const FIRST_COORDINATE: u32 = 1 << 31;
 const LARGEST_MATRIX: usize = 40;
+/// Values measured from a bound this far out would lose their digits, so it stays in the density.
+const FARTHEST_BOUND: f64 = 1e8;
 
 /// How many coordinates a node has; `None` if it has no chart.
 pub(crate) fn dimension(model: &Model, node: u32) -> Option<usize> {
@@ -104,7 +106,11 @@ fn scalar_bounds(
                 .unwrap_or(ends[side]);
         }
     }
-    ends.map(|end| end.known().is_none_or(f64::is_finite).then_some(end))
+    let is_near = |end: Value| end.known().is_none_or(|end| end < FARTHEST_BOUND);
+    [
+        is_near(-ends[0]).then_some(ends[0]),
+        is_near(ends[1]).then_some(ends[1]),
+    ]
 }
 
 /// A node's unknowns at coordinates `u`, and the log of the Jacobian.
