@@ -201,6 +201,7 @@ fn conjugate(
                 graph.unary(Unary::LnGamma, shape),
                 -graph.multiply(shape, ln_rate),
                 Value::constant(-gamma.power.abs().ln()),
+                require_computable(graph, shape),
             ]
         }
         (AnyFamily::Beta(_) | AnyFamily::Dirichlet(_), _) => {
@@ -211,6 +212,7 @@ fn conjugate(
                 .map(|&shape| graph.unary(Unary::LnGamma, shape))
                 .collect();
             terms.push(-graph.unary(Unary::LnGamma, total));
+            terms.push(require_computable(graph, total));
             terms.extend(
                 matches!(family, AnyFamily::Beta(_))
                     .then(|| ln_mass(graph, Univariate::Beta, bounds, &shapes)),
@@ -229,6 +231,14 @@ fn conjugate(
         _ => return Err(Refusal::because("its integral has no closed form here")),
     };
     Ok((graph.sum(terms), family.name()))
+}
+
+/// Rules out shapes at which an integral is all rounding error, whose peaks would trap a chain.
+fn require_computable(graph: &mut Graph, shape: Value) -> Value {
+    const LARGEST_SHAPE: f64 = 1e12;
+    // Without the data's part, lanes share one test.
+    let room = (-shape.shifted(-shape.offset)).shifted(LARGEST_SHAPE);
+    graph.unary(Unary::RequireNonNegative, room)
 }
 
 /// Copies the integrals into `graph`, which extends the model's, with some slots at their means.
