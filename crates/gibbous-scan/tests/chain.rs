@@ -132,10 +132,14 @@ fn threads_change_neither_chains_nor_their_order() {
     for threads in [0, 1, 2, 5] {
         assert_eq!(run_in_parallel(0..7, threads, full_run), expected);
     }
-    let caller = std::thread::current().id();
-    let on_caller = |_| std::thread::current().id() == caller;
-    assert_eq!(run_in_parallel(0..2, 1, on_caller), [true; 2]);
-    assert_eq!(run_in_parallel(0..2, 2, on_caller), [false; 2]);
+}
+
+#[test]
+fn chains_run_on_as_many_threads_as_were_asked_for() {
+    for threads in [1, 2, 5] {
+        let pool_sizes = run_in_parallel(0..7, threads, |_| rayon::current_num_threads());
+        assert_eq!(pool_sizes, [threads; 7]);
+    }
 }
 
 #[test]
