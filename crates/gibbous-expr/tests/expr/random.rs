@@ -42,10 +42,10 @@ pub(crate) const UNARY: [Unary; 31] = [
     Library(Phi),
     Library(Phi),
 ];
-const LIBRARY: [gibbous_expr::Library; 14] = [
+pub(crate) const LIBRARY: [gibbous_expr::Library; 14] = [
     Probit, Trigamma, Sin, Cos, Tan, Sinh, Cosh, Tanh, Asin, Acos, Atan, Asinh, Acosh, Atanh,
 ];
-const BINARY: [Binary; 14] = [
+pub(crate) const BINARY: [Binary; 14] = [
     Multiply, Multiply, Multiply, Multiply, Divide, Divide, Power, Power, Min, Max, Less, AtMost,
     Equal, Close,
 ];

@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use gibbous_sampler::{Columns, Plan, State};
 use gibbous_scan::{Chain, parse_selectors, sink_fn};
 
-use crate::setup::{SEED, data, plan};
+use crate::setup::{SEED, data, monitor, plan};
 
 const WARMUP: u64 = 40;
 const LENGTH: u64 = 100;
 
 /// Exact, enumerated and adapting steps, in a cycle and in a mixture.
-fn plans() -> [Plan; 2] {
+fn scans() -> [Plan; 2] {
     let model = "mu ~ dnorm(0, 1)
         tau ~ dgamma(2, 2)
         for (i in 1:20) {
@@ -22,6 +22,24 @@ fn plans() -> [Plan; 2] {
         fresh ~ dnorm(mu, tau)";
     ["single-site", "cycle(mix(b, slice[mu, tau]), z, tau)"]
         .map(|scan| plan(model, data("y <- rep(c(0, 1, 4, 2), 5)"), scan))
+}
+
+/// Those, and what `auto` makes of models with blocks and with collapses.
+fn plans() -> Vec<Plan> {
+    let automatic = [
+        "b[i] ~ dnorm(mu, tau) y[i] ~ dnorm(b[i] + z[i], 1) z[i] ~ dbern(0.5)",
+        "b[i] ~ dnorm(mu, tau) y[i] ~ dnorm(b[i], 1) z[i] <- 2 * b[i]",
+        "b[i] ~ dnorm(mu, tau) y[i] ~ dpois(exp(b[i])) z[i] ~ dnorm(b[i], 1)",
+        "b[i] ~ dgamma(tau, exp(mu)) y[i] ~ dpois(b[i]) z[i] ~ dpois(b[i])",
+        "b[i] ~ dnorm(mu, tau) y[i] ~ dinterval(b[i], 1:4) z[i] <- exp(b[i])",
+    ]
+    .map(|row| {
+        let model = format!(
+            "mu ~ dnorm(0, 1) tau ~ dgamma(2, 2) fresh ~ dnorm(mu, tau) for (i in 1:20) {{ {row} }}"
+        );
+        plan(&model, data("y <- rep(c(0, 1, 4, 2), 5)"), "auto")
+    });
+    scans().into_iter().chain(automatic).collect()
 }
 
 fn start(plan: &Plan) -> Chain<State> {
@@ -55,17 +73,22 @@ fn split_advances_equal_one() {
 #[test]
 fn a_chain_saved_in_warm_up_resumes_under_a_fresh_plan() {
     for (plan, fresh) in plans().into_iter().zip(plans()) {
-        let mut chain = start(&plan);
-        chain.advance(plan.scan(), 17, &mut ()).unwrap();
-        let mut resumed: Chain<State> = serde_json::from_str(&saved(&chain)).unwrap();
-        resumed.advance(fresh.scan(), LENGTH - 17, &mut ()).unwrap();
-        assert_eq!(saved(&resumed), uninterrupted(&plan));
+        // Before and after blocks first fit their proposals.
+        for pause in [1, 17, 33] {
+            let mut chain = start(&plan);
+            chain.advance(plan.scan(), pause, &mut ()).unwrap();
+            let mut resumed: Chain<State> = serde_json::from_str(&saved(&chain)).unwrap();
+            resumed
+                .advance(fresh.scan(), LENGTH - pause, &mut ())
+                .unwrap();
+            assert_eq!(saved(&resumed), uninterrupted(&plan));
+        }
     }
 }
 
 #[test]
 fn monitors_may_change_between_calls() {
-    for plan in plans() {
+    for plan in scans() {
         let mut chain = start(&plan);
         for names in ["mu", "fresh, deviance", "b, z", "tau, fresh"] {
             let columns = Columns::choose(plan.model(), &parse_selectors(names).unwrap()).unwrap();
@@ -96,11 +119,37 @@ fn after_warm_up_only_the_values_carry_over() {
             .state
             .values_mut()
             .copy_from_slice(rested.state.values());
-        let [a, b] = [rested, travelled].map(|chain| {
+        let [a, b] = [rested, travelled].map(|mut chain| {
+            // Forgets the log density that was carried over, whose last bits differ from a fresh one's.
+            chain.state.values_mut();
             let mut chain = Chain::new(chain.state, SEED, 1, 0);
             chain.advance(plan.scan(), 10, &mut ()).unwrap();
             chain.state.values().to_vec()
         });
         assert_eq!(a, b, "a step went on adapting");
+    }
+}
+
+#[test]
+fn neither_company_nor_thinning_changes_a_column() {
+    for plan in plans() {
+        let first_column = |names: &str, thin: u64| {
+            let (monitor, mut bits) = (monitor(&plan, names), Vec::new());
+            let mut sink = sink_fn(|state: &mut State, at| {
+                if at.iteration.is_multiple_of(thin) {
+                    bits.push(monitor.row(state, at.output_key())[0].to_bits());
+                }
+                Ok(ControlFlow::Continue(()))
+            });
+            start(&plan)
+                .advance(plan.scan(), LENGTH, &mut sink)
+                .unwrap();
+            bits
+        };
+        for name in ["mu", "b[3]", "z[7]", "fresh", "deviance"] {
+            let crowded = first_column(&format!("{name}, z, deviance, b, fresh"), 1);
+            let thinned: Vec<_> = crowded.into_iter().step_by(7).collect();
+            assert_eq!(first_column(name, 7), thinned, "{name}\n{}", plan.report());
+        }
     }
 }

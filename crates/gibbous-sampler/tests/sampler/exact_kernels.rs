@@ -325,6 +325,7 @@ fn truncated_prior_of_a_rounded_value() {
             y ~ dround(t, 0)",
         methods: &["t: truncated prior draw"],
         twin: Edits("dlogis(0,", "dlogis(0.5,"),
+        replicates: 8000,
         ..CASE
     }
     .check();

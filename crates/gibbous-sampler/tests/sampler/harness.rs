@@ -8,16 +8,18 @@ use std::sync::Arc;
 
 use gibbous_graph::Model;
 use gibbous_math::Key;
-use gibbous_sampler::{Columns, Plan};
+use gibbous_sampler::{Columns, Plan, State};
 use gibbous_scan::{Chain, Selector, Step, parse_selectors};
 use gibbous_syntax::{Array, Data};
 
 use crate::paired;
-use crate::setup::{SEED, compile, data, ln_joint, plan};
+use crate::setup::{SEED, collapsed_plan, compile, data, ln_joint, plan};
 
 /// A correct kernel fails its case on one seed in a million: never reseed to pass.
 pub(crate) const ALPHA: f64 = 1e-6;
 const SWEEPS: u64 = 4;
+/// Long enough for blocks to fit their proposals and their curvature.
+const WARMUP: u64 = 250;
 const RATIO_REPLICATES: usize = 10;
 /// Larger models have this many of their unknowns tested singly, and all of them in sums.
 const MOST_SINGLES: usize = 12;
@@ -40,7 +42,10 @@ pub(crate) struct Case {
     /// The nodes that become data.
     pub(crate) observed: &'static str,
     pub(crate) scan: &'static str,
-    /// Rows of the plan's report, as `updates: method`.
+    pub(crate) collapse: &'static str,
+    /// Whether to test it also with the tuning from a warm-up on other data.
+    pub(crate) is_tuned: bool,
+    /// Rows of the plan's report, as `updates: method`, or just as the method.
     pub(crate) methods: &'static [&'static str],
     pub(crate) twin: Twin,
     pub(crate) replicates: usize,
@@ -53,6 +58,8 @@ pub(crate) const CASE: Case = Case {
     constants: "",
     observed: "y",
     scan: "single-site",
+    collapse: "",
+    is_tuned: false,
     methods: &[],
     twin: Twin::Drops("y[1]"),
     replicates: 2000,
@@ -66,6 +73,7 @@ struct Joint {
     /// The column of each of the prior's unknowns.
     unknowns: Vec<usize>,
     rows: Vec<Vec<f64>>,
+    spare_row: Vec<f64>,
 }
 
 fn column_names(model: &Model, selectors: &str) -> Vec<String> {
@@ -94,7 +102,7 @@ impl Joint {
         let columns = Columns::choose(&prior, &selectors).unwrap().columns;
         let monitor = forward.monitor(&columns);
         let mut state = forward.state_at(vec![0.0; prior.unknowns().len()]);
-        let rows = (0..case.replicates as u64)
+        let mut rows: Vec<_> = (0..=case.replicates as u64)
             .map(|k| monitor.row(&mut state, Key::new(SEED + 1).with(k)).to_vec())
             .collect();
         let columns: HashMap<_, _> = columns
@@ -109,6 +117,7 @@ impl Joint {
             prior,
             columns,
             unknowns,
+            spare_row: rows.pop().unwrap(),
             rows,
         }
     }
@@ -185,16 +194,59 @@ impl Joint {
     }
 
     /// The row after some sweeps of a plan, whose unknowns are the `own` columns.
-    fn swept(&self, plan: &Plan, own: &[usize], replicate: usize) -> Vec<f64> {
+    fn swept(
+        &self,
+        plan: &Plan,
+        own: &[usize],
+        replicate: usize,
+        tuning: Option<&State>,
+    ) -> Vec<f64> {
         let mut row = self.rows[replicate].clone();
-        let state = plan.state_at(own.iter().map(|&column| row[column]).collect());
+        let values: Vec<_> = own.iter().map(|&column| row[column]).collect();
+        let mut state = tuning
+            .cloned()
+            .unwrap_or_else(|| plan.state_at(values.clone()));
+        state.values_mut().copy_from_slice(&values);
         let mut chain = Chain::new(state, SEED, replicate as u32, 0);
         chain.advance(plan.scan(), SWEEPS, &mut ()).unwrap();
         own.iter()
             .zip(chain.state.values())
             .for_each(|(&column, &x)| row[column] = x);
+        if !plan.report().collapsed.is_empty() {
+            self.record(plan, &mut chain.state, replicate, &mut row);
+        } else if replicate < RATIO_REPLICATES {
+            assert_ln_density(plan, &mut chain.state);
+        }
         row
     }
+
+    /// Collapsed unknowns exist only in the output.
+    fn record(&self, plan: &Plan, state: &mut State, replicate: usize, row: &mut [f64]) {
+        let columns = Columns::choose(plan.model(), &[]).unwrap().columns;
+        let output = plan
+            .monitor(&columns)
+            .row(state, Key::new(SEED + 2).with(replicate as u64));
+        for (column, &x) in columns
+            .iter()
+            .zip(output)
+            .filter(|(column, _)| column.is_monitored)
+        {
+            row[self.columns[&column.name]] = x;
+        }
+    }
+}
+
+/// Blocks report the log density that they moved by, so this checks their Jacobians and constants.
+pub(crate) fn assert_ln_density(plan: &Plan, state: &mut State) {
+    let mut columns = Columns::choose(plan.model(), &[]).unwrap().columns;
+    columns.retain(|column| column.name == "log density");
+    let reported = plan.monitor(&columns).row(state, Key::new(SEED))[0];
+    let joint = ln_joint(plan.model(), state.values());
+    assert!(
+        (reported - joint).abs() < 1e-6 * (1.0 + joint.abs()),
+        "the log density is {joint}, not {reported}\n{}",
+        plan.report()
+    );
 }
 
 /// The least p-value among the statistics, corrected for their number.
@@ -212,7 +264,7 @@ fn p_value(before: &[Vec<f64>], after: &[Vec<f64>]) -> f64 {
 }
 
 /// Every exact step's conditional changes by as much as the joint density does.
-fn assert_ratios(plan: &Plan, values: Vec<f64>, replicate: usize) {
+pub(crate) fn assert_ratios(plan: &Plan, values: Vec<f64>, replicate: usize) {
     let (mut state, mut rng) = (
         plan.state_at(values),
         Key::new(SEED).with(replicate as u64).stream(),
@@ -234,6 +286,28 @@ fn assert_ratios(plan: &Plan, values: Vec<f64>, replicate: usize) {
 }
 
 impl Case {
+    fn plan(&self, model: &str, data: Data) -> Plan {
+        collapsed_plan(model, data, self.scan, self.collapse)
+    }
+
+    /// From a warm-up on data that no replicate has.
+    fn tuning(
+        &self,
+        joint: &Joint,
+        model: &str,
+        observe: impl Fn(&[f64]) -> Data,
+    ) -> Option<State> {
+        self.is_tuned.then(|| {
+            let plan = self.plan(model, observe(&joint.spare_row));
+            let own = joint.latent_columns(plan.model());
+            let state = plan.state_at(own.iter().map(|&column| joint.spare_row[column]).collect());
+            let mut chain = Chain::new(state, SEED + 3, 0, WARMUP);
+            chain.advance(plan.scan(), WARMUP, &mut ()).unwrap();
+            chain.state.release_scratch();
+            chain.state
+        })
+    }
+
     /// Checks the methods, the density ratios, movement, invariance, and that the twin is caught.
     pub(crate) fn check(self) {
         let joint = Joint::draw(&self);
@@ -246,16 +320,32 @@ impl Case {
             .map(|row| joint.statistics(row, &latent))
             .collect();
 
-        let (mut after, mut report) = (Vec::new(), String::new());
-        let (mut uses, mut moves) = (vec![0; self.methods.len()], vec![0; latent.len()]);
+        let tuning = self.tuning(&joint, self.model, &observe);
+        let tunings: Vec<_> = [None]
+            .into_iter()
+            .chain(tuning.as_ref().map(Some))
+            .collect();
+        let mut outcomes = vec![(Vec::new(), vec![0; latent.len()]); tunings.len()];
+        let (mut uses, mut report) = (vec![0; self.methods.len()], String::new());
         for (replicate, row) in joint.rows.iter().enumerate() {
-            let plan = plan(self.model, observe(row), self.scan);
+            let plan = self.plan(self.model, observe(row));
             let own = joint.latent_columns(plan.model());
             let running: Vec<_> = plan
                 .report()
                 .steps
                 .iter()
-                .map(|step| format!("{}: {}", step.updates, step.method))
+                .flat_map(|step| {
+                    [
+                        format!("{}: {}", step.updates, step.method),
+                        step.method.clone(),
+                    ]
+                })
+                .chain(
+                    plan.report()
+                        .collapsed
+                        .iter()
+                        .map(|collapse| collapse.method.clone()),
+                )
                 .collect();
             for (count, &method) in uses.iter_mut().zip(self.methods) {
                 *count += usize::from(running.iter().any(|step| step == method));
@@ -270,16 +360,18 @@ impl Case {
                     replicate,
                 );
             }
-            let swept = joint.swept(&plan, &own, replicate);
-            for (count, &column) in moves.iter_mut().zip(&latent) {
-                *count += usize::from(swept[column] != row[column]);
+            for (&tuning, (after, moves)) in tunings.iter().zip(&mut outcomes) {
+                let swept = joint.swept(&plan, &own, replicate, tuning);
+                for (count, &column) in moves.iter_mut().zip(&latent) {
+                    *count += usize::from(swept[column] != row[column]);
+                }
+                let statistics = joint.statistics(&swept, &latent);
+                assert!(
+                    statistics.iter().all(|x| x.is_finite()),
+                    "left the support, from {row:?} to {swept:?}"
+                );
+                after.push(statistics);
             }
-            let statistics = joint.statistics(&swept, &latent);
-            assert!(
-                statistics.iter().all(|x| x.is_finite()),
-                "left the support, from {row:?} to {swept:?}"
-            );
-            after.push(statistics);
         }
 
         // A few data sets are degenerate enough to be planned otherwise.
@@ -289,12 +381,15 @@ impl Case {
             "{:?} ran {uses:?} times\n{report}",
             self.methods
         );
-        assert!(
-            moves.iter().all(|&count| 20 * count > self.replicates),
-            "an unknown hardly moves: {moves:?}\n{report}"
-        );
-        let p = p_value(&before, &after);
-        assert!(p > ALPHA, "the joint law changed: p = {p:e}\n{report}");
+        for (tuning, (after, moves)) in tunings.iter().zip(&outcomes) {
+            let report = format!("tuned: {}\n{report}", tuning.is_some());
+            assert!(
+                moves.iter().all(|&count| 20 * count > self.replicates),
+                "an unknown hardly moves: {moves:?}\n{report}"
+            );
+            let p = tunings.len() as f64 * p_value(&before, after);
+            assert!(p > ALPHA, "the joint law changed: p = {p:e}\n{report}");
+        }
         self.assert_twin_is_caught(&joint, observed, &latent, &before);
     }
 
@@ -314,10 +409,15 @@ impl Case {
             }
         }
         let observe = joint.observer(self.constants, &observed);
-        let mut after = Vec::new();
+        let (mut after, tuning) = (Vec::new(), self.tuning(joint, &model, &observe));
         for (replicate, row) in joint.rows.iter().enumerate() {
-            let plan = plan(&model, observe(row), self.scan);
-            let swept = joint.swept(&plan, &joint.latent_columns(plan.model()), replicate);
+            let plan = self.plan(&model, observe(row));
+            let swept = joint.swept(
+                &plan,
+                &joint.latent_columns(plan.model()),
+                replicate,
+                tuning.as_ref(),
+            );
             after.push(joint.statistics(&swept, latent));
             if after.len().is_multiple_of(self.replicates.div_ceil(10))
                 && p_value(before, &after) < ALPHA

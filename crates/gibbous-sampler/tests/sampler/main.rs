@@ -1,12 +1,21 @@
 //! Kernels, scans, starting values and the chain contract, through the public API.
 
+mod agreement;
+mod collapsed_densities;
+mod collapses;
 mod contract;
 mod exact_kernels;
+mod extremes;
 mod finite;
+mod gradient_blocks;
 mod harness;
 mod large_sites;
 mod near_misses;
+mod normal_blocks;
 mod paired;
+mod planner;
+mod refusals;
 mod setup;
 mod slice_moves;
 mod starts;
+mod traces;

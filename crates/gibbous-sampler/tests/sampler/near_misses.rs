@@ -134,6 +134,7 @@ fn an_indicator_on_a_coefficient() {
             g ~ dbern(0.5)
             for (i in 1:2) { y[i] ~ dnorm(ifelse(g, b * i, 1), 1) }",
         methods: &["b: normal draw", "g: enumeration"],
+        replicates: 4000,
         ..CASE
     }
     .check();
