@@ -86,6 +86,7 @@ impl Graph {
             Binary::Divide => self.divide(a, b),
             Binary::Power => self.power(a, b),
             Binary::Equal | Binary::Close => self.equal(operation, a, b),
+            Binary::LnRising if b.is_zero() => b,
             Binary::Min | Binary::Max if a == b => a,
             Binary::Min | Binary::Max => {
                 let nothing = Some(if operation == Binary::Min {

@@ -183,7 +183,8 @@ impl Graph {
         }
     }
 
-    fn ln_normal_density(&mut self, x: Value) -> Value {
+    /// Of the standard normal.
+    pub fn ln_normal_density(&mut self, x: Value) -> Value {
         self.unary(Unary::Square, x)
             .scaled(-0.5)
             .shifted(-LN_SQRT_2PI)
@@ -252,6 +253,18 @@ impl Graph {
                     left_share.complement()
                 }
             }
+            (Binary::LnRising, true) => self.binary(Binary::LnRisingSlope, x, other),
+            (Binary::LnRising, false) => {
+                let sum = self.add(x, other);
+                self.unary(Unary::Digamma, sum)
+            }
+            (Binary::LnRisingSlope, _) => self.difference_quotient(x, |graph, x| {
+                if is_left {
+                    graph.binary(operation, x, other)
+                } else {
+                    graph.binary(operation, other, x)
+                }
+            }),
             // Ties go to the left operand.
             (Binary::Min | Binary::Max, _) => {
                 let (small, large) = if operation == Binary::Min {

@@ -161,7 +161,9 @@ impl Facts {
                     .whole(integer && other.is_non_negative())
             }
             Binary::Power => Facts::ANY.whole(integer && other.is_non_negative()),
-            Binary::Unit | Binary::LnAddExp => Facts::ANY,
+            Binary::Unit | Binary::LnAddExp | Binary::LnRising | Binary::LnRisingSlope => {
+                Facts::ANY
+            }
             Binary::Min => Facts {
                 high: self.high.min(other.high),
                 ..self.union(other)

@@ -46,7 +46,14 @@ impl Graph {
         let ln_1p = match (inner, ratio) {
             (Some((Unary::InverseLogit, u)), -1.0) => -self.unary(Unary::Softplus, u),
             (Some((Unary::Library(Library::Phi), u)), -1.0) => self.unary(Unary::LnPhi, -u),
-            (Some((Unary::Exp, u)), -1.0) => self.unary(Unary::Ln1mExp, u),
+            (Some((Unary::Exp, u)), -1.0) => match u
+                .node()
+                .filter(|&inner| u == Value::of(inner))
+                .map(|inner| self.node(inner))
+            {
+                Some(Node::Unary(Unary::LnPhi, z)) => self.unary(Unary::LnPhi, -self.value(z)),
+                _ => self.unary(Unary::Ln1mExp, u),
+            },
             (Some((Unary::Exp, u)), 1.0) => self.unary(Unary::Softplus, u),
             (Some((Unary::ExpM1, u)), 1.0) => u,
             _ => self.plain_unary(Unary::Ln1p, Value::of(node).scaled(ratio)),

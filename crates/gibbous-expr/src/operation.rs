@@ -62,6 +62,10 @@ pub enum Binary {
     Unit,
     /// `ln(exp(a) + exp(b))`, with an invalid operand as minus infinity.
     LnAddExp,
+    /// `ln_gamma(a + b) - ln_gamma(a)`, accurate however large `a` is.
+    LnRising,
+    /// Its derivative by `a`.
+    LnRisingSlope,
     Less,
     AtMost,
     Equal,
@@ -169,6 +173,9 @@ impl Binary {
                 let gap = -(a - b).abs();
                 return larger_valid(a, b) + V::select(gap.equal(gap), gap.softplus(), zero);
             }
+            Binary::LnRising | Binary::LnRisingSlope => {
+                return rising(a, b, self == Binary::LnRisingSlope);
+            }
             Binary::Less => a.less(b),
             Binary::AtMost => a.at_most(b),
             Binary::Equal => a.equal(b),
@@ -202,6 +209,28 @@ impl Binary {
         }
         dispatch(Apply(self, a, b))
     }
+}
+
+/// For large `a` the plain difference cancels, so Stirling's series is differenced instead.
+#[inline(always)]
+fn rising<V: Lanes>(a: V, b: V, is_slope: bool) -> V {
+    let (sum, is_large) = (a + b, a.splat(1e5).less(a));
+    let plain = if is_slope {
+        sum.digamma() - a.digamma()
+    } else {
+        sum.ln_gamma() - a.ln_gamma()
+    };
+    if !V::any(is_large) {
+        return plain;
+    }
+    let (ln_ratio, gap) = ((b / a).ln_1p(), b / a / sum);
+    let series = match is_slope {
+        true => ln_ratio + a.splat(0.5) * gap,
+        false => {
+            (a - a.splat(0.5)) * ln_ratio + b * (sum.ln() - a.splat(1.0)) - gap / a.splat(12.0)
+        }
+    };
+    V::select(is_large, series, plain)
 }
 
 #[inline(always)]

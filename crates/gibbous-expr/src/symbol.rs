@@ -146,6 +146,19 @@ impl Real for Symbol<'_, '_> {
         self.binary(Binary::Power, exponent)
     }
 
+    fn ln_rising(self, n: Self) -> Self {
+        // Sums over counts look for plain log gammas of them.
+        let has_count = Self::within(&[self, n], |graph| {
+            graph.facts_of(self.value).integer || n.known().is_none()
+        })
+        .0;
+        if has_count {
+            (self + n).ln_gamma() - self.ln_gamma()
+        } else {
+            self.binary(Binary::LnRising, n)
+        }
+    }
+
     fn equals(self, other: Self) -> Self {
         self.binary(Binary::Equal, other)
     }

@@ -358,6 +358,7 @@ impl Compiler<'_> {
         let (in_column, alone) = match kind {
             Kind::Unary(operation) => unary_cost(operation),
             Kind::Binary(Binary::LnAddExp) => unary_cost(Unary::Softplus),
+            Kind::Binary(Binary::LnRising | Binary::LnRisingSlope) => unary_cost(Unary::LnGamma),
             Kind::Binary(Binary::Power) => (20.0, 20.0),
             _ => (0.1, 1.5),
         };

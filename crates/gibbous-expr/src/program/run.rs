@@ -255,7 +255,7 @@ impl<I: Isa> Machine<'_, I> {
                 a,
                 b,
             } => specialise!(
-                operation: Binary { Multiply Divide Equal Unit LnAddExp } => for at in vectors(out) {
+                operation: Binary { Multiply Divide Equal Unit LnAddExp LnRising LnRisingSlope } => for at in vectors(out) {
                     let a = self.load(a.start as usize + at * a.stride as usize);
                     let b = self.load(b.start as usize + at * b.stride as usize);
                     self.store(out.start as usize + at, operation.on(a, b));

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use gibbous_expr::{
-    Binary, Copier, Facts, Graph, Id, Inputs, Memory, Program, Summation, Unary, Value,
+    Binary, Copier, Facts, Graph, Id, Inputs, Library, Memory, Program, Summation, Unary, Value,
 };
 use gibbous_graph::{Factor, Law, Model, support};
 use gibbous_math::{Space, Univariate};
@@ -129,19 +129,18 @@ fn to_values(
     };
     let graph = &mut copier.target;
     match (space, bounds) {
+        // Each coordinate breaks a share off what is left.
         (Space::Simplex, _) => {
-            let weights: Vec<_> = u
-                .iter()
-                .map(|&u| graph.unary(Unary::Exp, u))
-                .chain([Value::ONE])
-                .collect();
-            let total = graph.sum(weights.iter().copied());
-            let share = graph.unary(Unary::Reciprocal, total);
-            let x: Vec<_> = weights
-                .into_iter()
-                .map(|weight| graph.multiply(weight, share))
-                .collect();
-            let logs: Vec<_> = x.iter().map(|&x| graph.ln(x)).collect();
+            let (mut x, mut logs, mut ln_rest) = (Vec::new(), Vec::new(), Value::ZERO);
+            for &u in u {
+                let (ln_share, ln_remainder) =
+                    (graph.unary(Unary::LnPhi, u), graph.unary(Unary::LnPhi, -u));
+                let ln_x = graph.add(ln_rest, ln_share);
+                x.push(graph.unary(Unary::Exp, ln_x));
+                logs.extend([ln_rest, graph.ln_normal_density(u)]);
+                ln_rest = graph.add(ln_rest, ln_remainder);
+            }
+            x.push(graph.unary(Unary::Exp, ln_rest));
             (x, graph.sum(logs))
         }
         // Differences of the coordinates sum to zero and keep a sparse precision sparse.
@@ -156,16 +155,13 @@ fn to_values(
         }
         (Space::PositiveDefinite, _) => from_log_cholesky(graph, u),
         (_, [None, None]) => (u.to_vec(), Value::ZERO),
+        // A probit, unlike a logit, leaves a posterior that touches its bound with a normal's tails.
         (_, [Some(low), Some(high)]) => {
-            let (width, share) = (
-                graph.subtract(high, low),
-                graph.unary(Unary::InverseLogit, u[0]),
+            let (width, ln_share) = (graph.subtract(high, low), graph.unary(Unary::LnPhi, u[0]));
+            let (share, logs) = (
+                graph.unary(Unary::Exp, ln_share),
+                [graph.ln(width), graph.ln_normal_density(u[0])],
             );
-            let logs = [
-                graph.ln(width),
-                graph.ln(share),
-                graph.ln(share.complement()),
-            ];
             let above = graph.multiply(width, share);
             (vec![graph.add(low, above)], graph.sum(logs))
         }
@@ -200,11 +196,12 @@ fn to_coordinates(
     let free = &x[..x.len() - 1];
     match space {
         Space::Simplex => {
-            let last = graph.ln(x[x.len() - 1]);
-            let logs: Vec<_> = free.iter().map(|&x| graph.ln(x)).collect();
-            logs.into_iter()
-                .map(|ln| graph.subtract(ln, last))
-                .collect()
+            let (mut u, mut rest) = (Vec::new(), x[x.len() - 1]);
+            for &x in free.iter().rev() {
+                u.push(probit_of_share(graph, x, rest));
+                rest = graph.add(rest, x);
+            }
+            u.into_iter().rev().collect()
         }
         Space::SumZero => {
             let running = |total: &mut Value, &x: &Value| {
@@ -220,12 +217,27 @@ fn to_coordinates(
                 bounds[0].map(|low| graph.subtract(x[0], low)),
                 bounds[1].map(|high| graph.subtract(high, x[0])),
             ];
-            match gaps.map(|gap| gap.map(|gap| graph.ln(gap))) {
-                [Some(above), Some(below)] => vec![graph.subtract(above, below)],
-                logs => logs.into_iter().flatten().collect(),
+            match gaps {
+                [Some(above), Some(below)] => vec![probit_of_share(graph, above, below)],
+                _ => gaps
+                    .into_iter()
+                    .flatten()
+                    .map(|gap| graph.ln(gap))
+                    .collect(),
             }
         }
     }
+}
+
+/// The probit of `a / (a + b)`, from the nearer end.
+fn probit_of_share(graph: &mut Graph, a: Value, b: Value) -> Value {
+    let (least, total) = (graph.binary(Binary::Min, a, b), graph.add(a, b));
+    let (share, sign) = (
+        graph.divide(least, total),
+        graph.binary(Binary::Less, a, b).scaled(2.0).shifted(-1.0),
+    );
+    let tail = graph.library(Library::Probit, share);
+    graph.multiply(sign, tail)
 }
 
 /// Where entry `(i, j)` of a lower triangle of side `n` is, column by column.

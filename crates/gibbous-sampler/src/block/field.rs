@@ -58,6 +58,29 @@ pub(super) struct Frame {
     pub(super) constant: f64,
     /// Of the precision.
     pub(super) diagonal: Vec<f64>,
+    /// The precision was not positive definite, and a nearby one was taken.
+    pub(super) is_repaired: bool,
+}
+
+impl Frame {
+    /// The size of the terms of the quadratic form at `u`, which its rounding error is a share of.
+    pub(super) fn size_at(&self, u: &[f64]) -> f64 {
+        let ((diagonal, last_diagonal), (u, last_u)) =
+            (self.diagonal.as_chunks::<4>(), u.as_chunks::<4>());
+        let squares = |diagonal: &[f64], u: &[f64]| {
+            diagonal
+                .iter()
+                .zip(u)
+                .map(|(entry, u)| entry * u * u)
+                .sum::<f64>()
+        };
+        diagonal
+            .iter()
+            .zip(u)
+            .map(|(diagonal, u)| squares(diagonal, u))
+            .sum::<f64>()
+            + squares(last_diagonal, last_u)
+    }
 }
 
 /// What warm-up has learnt of the factors that have no formula.
@@ -243,6 +266,7 @@ impl Field {
             centre: vec![0.0; self.dimension()],
             ln_det: 0.0,
             constant: 0.0,
+            is_repaired: false,
             diagonal: vec![0.0; self.dimension()],
         }
     }
@@ -265,12 +289,13 @@ impl Field {
         self.normal
             .add(values, &curvature.reference, memory, numbers);
         let (shift, precision) = numbers[1..].split_at(self.dimension());
-        let exists = match self.curved {
-            None => numbers[0].is_finite() && self.pattern.factorize(precision, &mut frame.factor),
-            Some(_) => self
-                .pattern
-                .factorize_repaired(precision, &mut frame.factor),
-        };
+        frame.is_repaired =
+            !(numbers[0].is_finite() && self.pattern.factorize(precision, &mut frame.factor));
+        let exists = !frame.is_repaired
+            || (self.curved.is_some()
+                && self
+                    .pattern
+                    .factorize_repaired(precision, &mut frame.factor));
         if exists {
             self.pattern
                 .solve_lower(&mut frame.factor, shift, &mut frame.centre);

@@ -25,6 +25,8 @@ pub(super) struct Dynamics {
     step: f64,
     /// The angle of a trajectory, before jitter.
     length: f64,
+    /// Rejections that come from rounding counts are not cured by smaller steps.
+    smallest_step: f64,
     wanted_acceptance: f64,
     /// Updates since the metric last changed.
     age: f64,
@@ -59,7 +61,7 @@ fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
 
 impl Dynamics {
     /// The length of trajectories is set by the slowest of the `followed` coordinates.
-    pub(super) fn new(followed: &[u32]) -> Self {
+    pub(super) fn new(followed: &[u32], has_counts: bool) -> Self {
         let motions = followed
             .iter()
             .map(|&coordinate| Motion {
@@ -69,8 +71,9 @@ impl Dynamics {
             .collect();
         Dynamics {
             step: 0.8,
+            smallest_step: if has_counts { 0.5 } else { 1e-4 },
             length: FRAC_PI_2,
-            wanted_acceptance: 0.8,
+            wanted_acceptance: 0.85,
             age: 0.0,
             motions,
             accepted: 0.0,
@@ -168,11 +171,11 @@ impl Dynamics {
         self.age += 1.0;
         let gain = 1.5 * (self.age + 3.0).powf(-0.75);
         if outcome.is_divergent && self.age > 10.0 {
-            self.wanted_acceptance = (self.wanted_acceptance + 0.015).min(0.93);
+            self.wanted_acceptance = (self.wanted_acceptance + 0.015).min(0.92);
         }
         self.step = (self.step
             * (gain * (outcome.acceptance - self.wanted_acceptance) * 2.0).exp())
-        .clamp(1e-6, 2.0);
+        .clamp(self.smallest_step, 2.0);
 
         if !outcome.has_moved {
             return;

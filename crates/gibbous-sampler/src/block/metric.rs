@@ -104,6 +104,12 @@ impl Learner<'_> {
     /// Climbs toward the mode given the scales, by damped Newton steps, and takes the curvature there.
     pub(super) fn climb(&mut self, curvature: &mut Curvature, height: &mut f64) {
         let (field, values) = (self.field, self.values);
+        let (start, mut top) = (
+            self.work.u.clone(),
+            self.work
+                .evaluator
+                .smooth_ln_density(field, values, &self.work.u),
+        );
         self.work.frame.diagonal.fill(1.0);
         for _ in 0..MOST_NEWTON_STEPS {
             self.work.evaluator.other_gradient(
@@ -150,19 +156,24 @@ impl Learner<'_> {
                     .iter_mut()
                     .zip(u.iter().zip(&*direction))
                     .for_each(|(tried, (u, step))| *tried = u + length * step);
-                evaluator.ln_density(field, values, tried_u)
+                evaluator.smooth_ln_density(field, values, tried_u)
             };
             let lengths =
                 std::iter::successors(Some((2.0 / farthest).min(1.0)), |length| Some(length / 3.0))
                     .take(40);
             let Some(reached) = lengths
                 .map(&mut reach)
-                .find(|reached| reached.is_finite() && *reached > *height)
+                .find(|reached| reached.is_finite() && !(*reached <= top))
             else {
                 break;
             };
-            *height = reached;
+            top = reached;
             u.copy_from_slice(tried_u);
+        }
+        // Rounding counts can leave the support.
+        match self.work.evaluator.ln_density(field, values, &self.work.u) {
+            reached if reached.is_finite() => *height = reached,
+            _ => self.work.u = start,
         }
         self.work.forget_frame();
     }

@@ -43,6 +43,8 @@ const ELLIPSE_CHANCE: f64 = 0.01;
 /// A marginal density from sufficient statistics is a small difference of large terms. With terms
 /// beyond this, too few digits are left.
 const LARGEST_SAFE_TERMS: f64 = 1e11;
+/// Beyond this, rounding is the likely reason that a precision matrix needed repair.
+const LARGEST_RESOLVED_TERMS: f64 = 1e14;
 /// The operations of an iteration that no kernel sees: recording the draw, and its share of set-up.
 const ITERATION_OVERHEAD: f64 = 600.0;
 
@@ -213,13 +215,9 @@ impl Block {
         } else {
             &mut work.frame
         };
-        work.scratch
-            .iter_mut()
-            .zip(&work.u)
-            .for_each(|(square, u)| *square = u * u);
+
         let height = dot(&frame.centre, &frame.centre);
-        if frame.constant.abs() + height + dot(&frame.diagonal, &work.scratch) < LARGEST_SAFE_TERMS
-        {
+        if frame.constant.abs() + height + frame.size_at(&work.u) < LARGEST_SAFE_TERMS {
             return frame.constant + 0.5 * height;
         }
         self.field
@@ -321,6 +319,8 @@ impl Block {
         }
 
         height = self.move_scales(values, tuning, work, height, update, rng);
+        work.was_singular |=
+            work.frame.is_repaired && work.frame.size_at(&work.u) > LARGEST_RESOLVED_TERMS;
         if rng.uniform() < ELLIPSE_CHANCE {
             slice_on_ellipse(field, values, work, &mut height, rng);
         }
@@ -498,7 +498,7 @@ impl Kernel for Block {
             },
             false => Curvature::default(),
         };
-        let dynamics = Dynamics::new(&self.followed);
+        let dynamics = Dynamics::new(&self.followed, !self.field.chart.counts.is_empty());
         let tuning = Tuning {
             scales: ScaleMoves::new(self.scales.dimension()),
             curvature,

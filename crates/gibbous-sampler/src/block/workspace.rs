@@ -131,16 +131,21 @@ impl Evaluator {
     }
 
     pub(super) fn ln_density(&mut self, field: &Field, values: &[f64], u: &[f64]) -> f64 {
-        let mut total = [0.0];
         if field.chart.counts.is_empty() {
-            self.add(0, field.density(), values, u, &mut total);
-        } else {
-            let mut rounded = std::mem::take(&mut self.rounded);
-            u.clone_into(&mut rounded);
-            field.chart.round_counts(&mut rounded);
-            self.add(0, field.density(), values, &rounded, &mut total);
-            self.rounded = rounded;
+            return self.smooth_ln_density(field, values, u);
         }
+        let mut rounded = std::mem::take(&mut self.rounded);
+        u.clone_into(&mut rounded);
+        field.chart.round_counts(&mut rounded);
+        let ln_density = self.smooth_ln_density(field, values, &rounded);
+        self.rounded = rounded;
+        ln_density
+    }
+
+    /// With counts left unrounded: the density that the gradient belongs to.
+    pub(super) fn smooth_ln_density(&mut self, field: &Field, values: &[f64], u: &[f64]) -> f64 {
+        let mut total = [0.0];
+        self.add(0, field.density(), values, u, &mut total);
         total[0]
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use gibbous_expr::{Copier, Graph, Id, Unary, Value};
-use gibbous_graph::{Law, Model, Reach, add_censored, ln_mass};
+use gibbous_expr::{Binary, Copier, Graph, Id, Unary, Value};
+use gibbous_graph::{Factor, Law, Model, Reach, add_censored, ln_mass};
 use gibbous_math::{Multivariate, Univariate};
 
 use super::Rewrite;
@@ -22,6 +22,31 @@ fn only_bounds(model: &Model, node: u32, factors: &[u32]) -> bool {
     factors.iter().all(|&index| {
         index == node || matches!(model.factor(index).law, Law::Interval | Law::Round)
     })
+}
+
+/// How a node is integrated. The first two kinds treat its prior apart from its other factors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Censored,
+    /// A whole gamma, beta or Dirichlet prior.
+    Compound,
+    Other,
+}
+
+impl Kind {
+    fn of(model: &Model, node: u32, factors: &[u32]) -> Kind {
+        let prior = model.factor(node);
+        match prior.law {
+            Law::Scalar(_) if only_bounds(model, node, factors) => Kind::Censored,
+            Law::Scalar(Univariate::Gamma | Univariate::Beta)
+            | Law::Array(Multivariate::Dirichlet)
+                if prior.bounds.is_none() =>
+            {
+                Kind::Compound
+            }
+            _ => Kind::Other,
+        }
+    }
 }
 
 /// The nodes of a variable that `auto` tries to collapse. Normal ones are left to blocks.
@@ -62,6 +87,9 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
     let (model, mut reach) = (structure.model, Reach::default());
     let (mut is_taken, mut factors) = (vec![false; model.factor_count() as usize], Vec::new());
     for &node in nodes {
+        if model.factor(node).is_absorbed {
+            return Err(Refusal::because("its prior is part of another collapse"));
+        }
         structure.search(&[node], &mut reach);
         for &index in &reach.factors {
             if index != node && !model.slots(index).is_empty() {
@@ -77,17 +105,15 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
                 });
             }
         }
-        // A censored node's own factor is integrated whole; the others only say between what.
-        let is_censored = matches!(model.factor(node).law, Law::Scalar(_))
-            && only_bounds(model, node, &reach.factors);
+        let kind = Kind::of(model, node, &reach.factors);
         factors.push((
             reach
                 .factors
                 .iter()
                 .copied()
-                .filter(|&index| !is_censored || index != node)
+                .filter(|&index| kind == Kind::Other || index != node)
                 .collect::<Vec<_>>(),
-            is_censored,
+            kind,
         ));
     }
 
@@ -111,17 +137,17 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
             .collect();
         let mut local = Local::keeping_fixed(model, &lanes);
         let (mut integrals, mut means) = (Vec::new(), Vec::new());
-        for (number, (lane, &(_, is_censored))) in lanes.iter().zip(factors).enumerate() {
+        for (number, (lane, &(_, kind))) in lanes.iter().zip(factors).enumerate() {
             let view = &mut View {
                 model,
                 local: &mut local,
                 number,
                 lane,
             };
-            let (integral, method) = if is_censored {
-                censored(view)?
-            } else {
-                conjugate(structure, view, &mut means)?
+            let (integral, method) = match kind {
+                Kind::Censored => censored(view)?,
+                Kind::Compound => compound(structure, view)?,
+                Kind::Other => conjugate(structure, view, &mut means)?,
             };
             methods.insert(method);
             let fixed = local.fixed_total(number);
@@ -152,6 +178,69 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
     })
 }
 
+fn copy_parents(model: &Model, prior: &Factor, copier: &mut Copier) {
+    let mut unknown =
+        |graph: &mut Graph, node, slot| Value::of(graph.input(slot, model.graph().facts(node)));
+    copier.copy(prior.arguments[1..].iter().copied(), &mut unknown);
+}
+
+/// The log of the prior's mean of the likelihood, in a form that keeps its digits however
+/// concentrated the prior is.
+fn compound(structure: &Structure, view: &mut View) -> Result<(Value, &'static str), Refusal> {
+    let (model, prior) = (view.model, view.model.factor(view.lane.site[0]));
+    let (family, data) = exact_family(structure, view)?;
+    let facts = model
+        .graph()
+        .facts(model.unknowns()[view.lane.slots[0] as usize].node);
+    if view.local.bounds(view.number).map(Value::known) != [Some(facts.low()), Some(facts.high())] {
+        return Err(Refusal::because("the data bound it"));
+    }
+    let copier = view.local.copier();
+    copy_parents(model, &prior, copier);
+    let mut parameters: Vec<_> = prior
+        .parameters
+        .iter()
+        .map(|&parameter| copier.get(parameter))
+        .collect();
+    let graph = &mut copier.target;
+    if let Law::Array(_) = prior.law {
+        let shapes = graph.id(parameters[0]);
+        parameters = graph
+            .values(shapes)
+            .into_iter()
+            .filter(|shape| !shape.is_zero())
+            .collect();
+    }
+    let mut terms: Vec<_> = parameters
+        .iter()
+        .map(|&parameter| graph.unary(Unary::RequireNonNegative, parameter))
+        .collect();
+    match (prior.law, family) {
+        (Law::Scalar(Univariate::Gamma), AnyFamily::Gamma(gamma)) if gamma.power == 1.0 => {
+            let (shape, rate, count, exposure) = (parameters[0], parameters[1], data[0], -data[1]);
+            let (ratio, total) = (graph.divide(exposure, rate), graph.add(rate, exposure));
+            let (ln_ratio, ln_total) = (graph.unary(Unary::Ln1p, ratio), graph.ln(total));
+            terms.extend([
+                graph.binary(Binary::LnRising, shape, count),
+                -graph.multiply(shape, ln_ratio),
+                -graph.multiply(count, ln_total),
+            ]);
+        }
+        (Law::Scalar(Univariate::Beta), AnyFamily::Beta(_)) | (_, AnyFamily::Dirichlet(_)) => {
+            terms.extend(
+                parameters
+                    .iter()
+                    .zip(&data)
+                    .map(|(&shape, &count)| graph.binary(Binary::LnRising, shape, count)),
+            );
+            let (shape, count) = (graph.sum(parameters), graph.sum(data));
+            terms.push(-graph.binary(Binary::LnRising, shape, count));
+        }
+        _ => return Err(Refusal::because("its prior is not conjugate to its data")),
+    }
+    Ok((graph.sum(terms), family.name()))
+}
+
 /// The log probability that the prior gives to the interval in which the node was seen.
 fn censored(view: &mut View) -> Result<(Value, &'static str), Refusal> {
     let (model, factor) = (view.model, view.model.factor(view.lane.site[0]));
@@ -169,9 +258,7 @@ fn censored(view: &mut View) -> Result<(Value, &'static str), Refusal> {
         view.local.copier(),
         Vec::new(),
     );
-    let mut unknown =
-        |graph: &mut Graph, node, slot| Value::of(graph.input(slot, model.graph().facts(node)));
-    copier.copy(factor.arguments[1..].iter().copied(), &mut unknown);
+    copy_parents(model, &factor, copier);
     add_censored(copier, &factor, law, bounds, &mut terms);
     Ok((copier.target.sum(terms), "probability of its interval"))
 }
@@ -201,10 +288,9 @@ fn conjugate(
                 graph.unary(Unary::LnGamma, shape),
                 -graph.multiply(shape, ln_rate),
                 Value::constant(-gamma.power.abs().ln()),
-                require_computable(graph, shape),
             ]
         }
-        (AnyFamily::Beta(_) | AnyFamily::Dirichlet(_), _) => {
+        (AnyFamily::Beta(_), _) => {
             let shapes: Vec<_> = statistics.iter().map(|power| power.shifted(1.0)).collect();
             let total = graph.sum(shapes.iter().copied());
             let mut terms: Vec<_> = shapes
@@ -212,11 +298,8 @@ fn conjugate(
                 .map(|&shape| graph.unary(Unary::LnGamma, shape))
                 .collect();
             terms.push(-graph.unary(Unary::LnGamma, total));
-            terms.push(require_computable(graph, total));
-            terms.extend(
-                matches!(family, AnyFamily::Beta(_))
-                    .then(|| ln_mass(graph, Univariate::Beta, bounds, &shapes)),
-            );
+
+            terms.push(ln_mass(graph, Univariate::Beta, bounds, &shapes));
             terms
         }
         (_, Some(height)) => {
@@ -231,14 +314,6 @@ fn conjugate(
         _ => return Err(Refusal::because("its integral has no closed form here")),
     };
     Ok((graph.sum(terms), family.name()))
-}
-
-/// Rules out shapes at which an integral is all rounding error, whose peaks would trap a chain.
-fn require_computable(graph: &mut Graph, shape: Value) -> Value {
-    const LARGEST_SHAPE: f64 = 1e12;
-    // Without the data's part, lanes share one test.
-    let room = (-shape.shifted(-shape.offset)).shifted(LARGEST_SHAPE);
-    graph.unary(Unary::RequireNonNegative, room)
 }
 
 /// Copies the integrals into `graph`, which extends the model's, with some slots at their means.

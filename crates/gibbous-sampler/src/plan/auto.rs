@@ -13,10 +13,8 @@ use crate::algebra::Refusal;
 const SURE_SCALES: usize = 5;
 /// The safety net may cost this share of an iteration.
 const NET_SHARE: f64 = 0.06;
-/// Fixed effects are in the net if the graph's size times the number of groups is below this.
-const LARGEST_FULL_NET: usize = 150_000;
-/// Latent nodes are in it if the graph is smaller than this.
-const LARGEST_LATENT_NET: usize = 500_000;
+/// The net takes groups, the cheapest first, while their programs have about this many nodes in all.
+const LARGEST_NET: f64 = 120_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Strategy {
@@ -213,33 +211,18 @@ impl Candidates<'_> {
         inside: &[&Group],
         block_cost: f64,
     ) -> Option<Scan<Stage>> {
-        let size = builder.structure.model.graph().size();
-        let is_affordable = |group: &&&Group| {
-            let is_latent = group.nodes.len() > 1
-                && group.factors.len() >= group.nodes.len()
-                && group.is_latent_bell;
-            size * inside
-                .iter()
-                .map(|group| {
-                    if group.is_latent_bell {
-                        1
-                    } else {
-                        group.nodes.len()
-                    }
-                })
-                .sum::<usize>()
-                <= LARGEST_FULL_NET
-                || (is_latent && size <= LARGEST_LATENT_NET)
-                || (!group.scaled_nodes.is_empty()
-                    && group.factors.len() <= LARGEST_LATENT_NET / 10)
-        };
-        let steps = single_sites(
-            builder,
-            inside
-                .iter()
-                .filter(is_affordable)
-                .flat_map(|group| &group.nodes),
+        let model = builder.structure.model;
+        let (size_per_factor, mut size) = (
+            model.graph().size() as f64 / model.informative_factors().count() as f64,
+            0.0,
         );
+        let mut groups = inside.to_vec();
+        groups.sort_by_key(|group| group.work);
+        let affordable = groups.into_iter().take_while(|group| {
+            size += size_per_factor * group.work as f64;
+            size <= LARGEST_NET
+        });
+        let steps = single_sites(builder, affordable.flat_map(|group| &group.nodes));
         let cost: f64 = steps.iter().map(Stage::cost).sum();
         let chance = ((NET_SHARE * block_cost / cost).clamp(0.002, 0.5) * 1000.0).round() / 1000.0;
         let net = Scan::cycle(steps.into_iter().map(|stage| {

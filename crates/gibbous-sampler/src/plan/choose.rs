@@ -150,7 +150,8 @@ fn try_strategies(
                 };
                 let schedule = Schedule {
                     cautions: labels.cautions,
-                    may_have_modes: labels.are_selected,
+                    may_have_modes: start.is_some()
+                        && (labels.are_selected || strategy == Strategy::GradientWithCounts),
                     ..Schedule::new(scan, &builder.names)
                 };
                 let trial = start

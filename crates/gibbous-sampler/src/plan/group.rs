@@ -23,6 +23,10 @@ pub(super) struct Group {
     pub(super) factors: Vec<u32>,
     /// A few of the factors from each relation.
     pub(super) samples: Vec<u32>,
+    /// The same for its first node.
+    first_samples: Vec<u32>,
+    /// About how many factors a sweep over its nodes visits.
+    pub(super) work: usize,
     /// Why gradients cannot guide it.
     pub(super) roughness: Option<Refusal>,
     /// Its prior is bell-shaped and depends on other unknowns.
@@ -76,7 +80,14 @@ pub(super) fn groups_of(
 impl Group {
     fn new(structure: &Structure, nodes: &[u32], reach: &mut Reach) -> Group {
         let model = structure.model;
-        structure.search(nodes, reach);
+        structure.search(&nodes[..1], reach);
+        let (work, first_samples) = (
+            reach.factors.len() * nodes.len(),
+            samples_of(model, &reach.factors),
+        );
+        if nodes.len() > 1 {
+            structure.search(nodes, reach);
+        }
         let samples = samples_of(model, &reach.factors);
         let spread_by_it = |&&index: &&u32| {
             precision_of(&model.factor(index)).is_some_and(|precision| reach.contains(precision))
@@ -108,18 +119,14 @@ impl Group {
             scales_data: !data.is_empty() && data.iter().all(only_scales),
             factors: reach.factors.clone(),
             samples,
+            first_samples,
+            work,
         }
     }
 
     /// Judged by its first node.
     pub(super) fn has_exact_draws(&self, structure: &Structure) -> bool {
-        let mut reach = Reach::default();
-        structure.search(&self.nodes[..1], &mut reach);
-        has_exact_draw(
-            structure,
-            &self.nodes[..1],
-            &samples_of(structure.model, &reach.factors),
-        )
+        has_exact_draw(structure, &self.nodes[..1], &self.first_samples)
     }
 
     pub(super) fn holds(&self, node: u32) -> bool {

@@ -24,7 +24,7 @@ pub(super) struct Schedule {
     pub(super) rows: Vec<StepReport>,
     pub(super) notes: Vec<String>,
     pub(super) cautions: Vec<String>,
-    /// It has latent classes, and so may have minor modes.
+    /// It has latent classes or counts, and so may have minor modes.
     pub(super) may_have_modes: bool,
     pub(super) warmup: u64,
     /// Every iteration ends with a step that knows the log posterior.

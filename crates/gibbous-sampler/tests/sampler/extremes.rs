@@ -146,7 +146,6 @@ fn a_huge_offset_in_a_collapse() {
 }
 
 #[test]
-#[ignore = "known fault: collapses cut the posterior off at shapes of 1e12"]
 fn a_huge_gamma_shape_in_a_collapse() {
     let model = |rate| {
         format!(
@@ -161,7 +160,6 @@ fn a_huge_gamma_shape_in_a_collapse() {
 }
 
 #[test]
-#[ignore = "known fault: collapses cut the posterior off at shapes of 1e12"]
 fn a_huge_beta_concentration_in_a_collapse() {
     let model = |rate| {
         format!(
