@@ -154,12 +154,39 @@ impl Graph {
                 .unary(Unary::InverseLogit, exponent)
                 .scaled(a.scale / b.scale);
         }
+        if self.rest_of_total(a, b).is_some() {
+            let (a, b) = (self.id(a), self.id(b));
+            let facts = |graph: &Graph| Facts::between(0.0, 1.0).varying(graph.facts(b).varying);
+            return Value::of(self.intern(Node::Binary(Binary::Divide, a, b), facts));
+        }
         // A quotient of whole numbers may be rounded next, so it has to be exact.
         if self.facts_of(a).integer && self.facts_of(b).integer {
             return self.plain_binary(Binary::Divide, a, b);
         }
         let reciprocal = self.unary(Unary::Reciprocal, b);
         self.multiply(a, reciprocal)
+    }
+
+    /// `other`, if `total` is `part + other` and neither is negative.
+    pub(crate) fn rest_of_total(&self, part: Value, total: Value) -> Option<Value> {
+        let sum = total.node().filter(|&sum| total == Value::of(sum))?;
+        let Node::Linear {
+            offset: 0.0,
+            terms: &[a, b],
+            weights,
+        } = self.node(sum)
+        else {
+            return None;
+        };
+        let terms = [
+            Value::of(a).scaled(weights[0]),
+            Value::of(b).scaled(weights[1]),
+        ];
+        let position = terms.iter().position(|&term| term == part)?;
+        terms
+            .iter()
+            .all(|&term| self.facts_of(term).is_non_negative())
+            .then(|| terms[1 - position])
     }
 
     fn power(&mut self, base: Value, exponent: Value) -> Value {

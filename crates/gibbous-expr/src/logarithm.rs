@@ -32,6 +32,12 @@ impl Graph {
                 graph.ln_within(x.complement(), depth)
             });
         }
+        if x == Value::of(node).complement()
+            && let Some(ln_odds) = self.ln_odds_against(node)
+        {
+            let softplus = self.unary(Unary::Softplus, ln_odds);
+            return self.subtract(ln_odds, softplus);
+        }
         let inner = match self.node(node) {
             Node::Unary(operation, operand) => Some((operation, self.value(operand))),
             _ => None,
@@ -65,7 +71,24 @@ impl Graph {
         }
     }
 
+    /// `ln(b / a)`, if the node is `a / (a + b)`. The probability of a negative binomial is written
+    /// so, and its logs need all their digits when the size `a` is huge.
+    fn ln_odds_against(&mut self, node: Id) -> Option<Value> {
+        let Node::Binary(Binary::Divide, part, total) = self.node(node) else {
+            return None;
+        };
+        let part = self.value(part);
+        let rest = self
+            .rest_of_total(part, self.value(total))
+            .filter(|_| !self.facts_of(part).integer)?;
+        let (ln_rest, ln_part) = (self.ln(rest), self.ln(part));
+        Some(self.subtract(ln_rest, ln_part))
+    }
+
     fn ln_of_node(&mut self, node: Id, depth: u32) -> Value {
+        if let Some(ln_odds) = self.ln_odds_against(node) {
+            return -self.unary(Unary::Softplus, ln_odds);
+        }
         let non_negative = |id| self.facts(id).is_non_negative();
         let Some(depth) = depth.checked_sub(1) else {
             return self.plain_unary(Unary::Ln, Value::of(node));

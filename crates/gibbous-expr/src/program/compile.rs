@@ -10,6 +10,8 @@ use crate::{Binary, Function, Graph, Id, Node, Unary};
 pub(super) const FEWEST_IN_COLUMN: usize = 4;
 /// Consecutive operands are worth an instruction of their own from this many on.
 const FEWEST_IN_RUN: usize = 24;
+/// An operand with this many users is worth instructions of its own, which read it once.
+const FEWEST_BROADCAST: u32 = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Kind {
@@ -34,7 +36,9 @@ pub(super) struct Compiler<'a> {
     pub(super) program: Program,
     pub(super) weights: Vec<f64>,
     pub(super) slots: Vec<Slot>,
-    /// How many sums of the group in hand use each node; otherwise zero.
+    /// Where the column that holds each node starts; 0 for one that stands alone.
+    columns: Vec<Slot>,
+    /// How many nodes of the group in hand use each node; otherwise zero.
     pub(super) uses: Vec<u32>,
     tables: HashMap<Id, Run>,
     next_slot: Slot,
@@ -75,6 +79,7 @@ impl Program {
             },
             weights: Vec::new(),
             slots: vec![0; graph.len()],
+            columns: vec![0; graph.len()],
             uses: vec![0; graph.len()],
             tables: HashMap::default(),
             next_slot: 0,
@@ -280,10 +285,14 @@ impl Compiler<'_> {
         .push(instruction);
     }
 
-    pub(super) fn place(&mut self, id: Id) -> Slot {
-        self.slots[id.index()] = self.next_slot;
+    pub(super) fn reserve(&mut self) -> Slot {
         self.next_slot += 1;
         self.next_slot - 1
+    }
+
+    pub(super) fn place(&mut self, id: Id) -> Slot {
+        self.slots[id.index()] = self.reserve();
+        self.slots[id.index()]
     }
 
     fn reserve_column(&mut self, len: usize) -> Run {
@@ -297,9 +306,9 @@ impl Compiler<'_> {
 
     pub(super) fn place_column(&mut self, members: impl ExactSizeIterator<Item = Id>) -> Run {
         let column = self.reserve_column(members.len());
-        members
-            .zip(column.start..)
-            .for_each(|(id, slot)| self.slots[id.index()] = slot);
+        members.zip(column.start..).for_each(|(id, slot)| {
+            (self.slots[id.index()], self.columns[id.index()]) = (slot, column.start)
+        });
         column
     }
 
@@ -315,28 +324,86 @@ impl Compiler<'_> {
 
     fn emit_group(&mut self, kind: Kind, members: &[Id]) {
         match kind {
-            Kind::Sum => self.emit_sums(members),
             Kind::Select => self.emit_selects(members),
             Kind::Call => self.emit_calls(members),
-            Kind::Unary(_) | Kind::Binary(_) => {
-                let mut rows: Vec<_> = members
-                    .iter()
-                    .map(|&id| (self.operand_slots(id), id))
-                    .collect();
-                // The later operand is the likelier to be a column of its own.
-                let later = |&([a, b], _): &([Slot; 2], Id)| a.max(b);
-                rows.sort_by_key(later);
-                let mut scattered = Vec::new();
-                for run in rows.chunk_by(|a, b| later(b) == later(a) + 1) {
-                    if run.len() >= FEWEST_IN_RUN {
-                        self.emit_elementwise(kind, run);
+            Kind::Sum | Kind::Unary(_) | Kind::Binary(_) => {
+                for alike in self.split_by_sources(members) {
+                    if kind == Kind::Sum {
+                        self.emit_sums(&alike)
                     } else {
-                        scattered.extend_from_slice(run);
+                        self.emit_in_runs(kind, &alike)
                     }
                 }
-                self.emit_elementwise(kind, &scattered);
             }
         }
+    }
+
+    pub(super) fn count_uses(&mut self, users: &[Id], counting: bool) {
+        for &user in users {
+            self.graph.for_each_operand(user, |operand| {
+                let uses = &mut self.uses[operand.index()];
+                *uses = if counting { *uses + 1 } else { 0 };
+            });
+        }
+    }
+
+    /// Sets of many nodes whose operands come from the same columns, or are the same few nodes,
+    /// and then all the others. Within such a set, operands tend to be consecutive.
+    fn split_by_sources(&mut self, members: &[Id]) -> Vec<Vec<Id>> {
+        if members.len() < 2 * FEWEST_IN_RUN || self.summation == Summation::Ordered {
+            return vec![members.to_vec()];
+        }
+        self.count_uses(members, true);
+        let (mut numbers, mut sets) = (HashMap::default(), Vec::<Vec<Id>>::new());
+        for &member in members {
+            let mut sources = 0u64;
+            self.graph.for_each_operand(member, |operand| {
+                let is_broadcast = self.uses[operand.index()] >= FEWEST_BROADCAST;
+                let source = if is_broadcast {
+                    1 << 32 | operand.index() as u64
+                } else {
+                    u64::from(self.columns[operand.index()])
+                };
+                sources = sources.wrapping_add(
+                    (source + 1)
+                        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                        .rotate_left(29)
+                        .wrapping_mul(source | 1),
+                );
+            });
+            let number = *numbers.entry(sources).or_insert(sets.len());
+            sets.resize_with(sets.len().max(number + 1), Vec::new);
+            sets[number].push(member);
+        }
+        self.count_uses(members, false);
+        let mut others: Vec<_> = sets
+            .extract_if(.., |set| set.len() < FEWEST_IN_RUN)
+            .flatten()
+            .collect();
+        others.sort_unstable();
+        sets.push(others);
+        sets
+    }
+
+    fn emit_in_runs(&mut self, kind: Kind, members: &[Id]) {
+        let mut rows: Vec<_> = members
+            .iter()
+            .map(|&id| (self.operand_slots(id), id))
+            .collect();
+        // The later operand is the likelier to be a column of its own.
+        rows.sort_by_key(|&([a, b], _)| (a.max(b), a.min(b)));
+        let follows = |&(x, _): &([Slot; 2], Id), &(y, _): &([Slot; 2], Id)| {
+            x[0] + 1 == y[0] || x[1] + 1 == y[1]
+        };
+        let mut scattered = Vec::new();
+        for run in rows.chunk_by(follows) {
+            if run.len() >= FEWEST_IN_RUN {
+                self.emit_elementwise(kind, run);
+            } else {
+                scattered.extend_from_slice(run);
+            }
+        }
+        self.emit_elementwise(kind, &scattered);
     }
 
     fn operand_slots(&self, id: Id) -> [Slot; 2] {

@@ -82,13 +82,6 @@ impl Compiler<'_> {
         self.emit_family(&loners, &[]);
     }
 
-    fn count_uses(&mut self, sums: &[Id], counting: bool) {
-        for term in sums.iter().flat_map(|&sum| parts(self.graph, sum).1) {
-            let uses = &mut self.uses[term.index()];
-            *uses = if counting { *uses + 1 } else { 0 };
-        }
-    }
-
     /// The operands common enough in a family that a dense column beats gathering them.
     fn shared_operands(&mut self, family: &[Id]) -> Vec<Id> {
         self.count_uses(family, true);
@@ -164,7 +157,40 @@ impl Compiler<'_> {
         }
         let first_layer = self.program.layers.len();
         let mut cost_per_row = 0.05;
-        for (&operand, weights) in shared.iter().zip(dense.chunks_exact(n)) {
+        // Operands with one weight for all the rows are added up once.
+        let is_uniform = |weights: &[f64]| {
+            weights[0] != 0.0 && weights.iter().all(|&weight| weight == weights[0])
+        };
+        let (uniform, mut columns): (Vec<_>, Vec<_>) = shared
+            .iter()
+            .zip(dense.chunks_exact(n))
+            .partition(|(_, weights)| is_uniform(weights));
+        if uniform.len() > 1 && n > 4 * WIDTH {
+            let terms: Vec<_> = uniform
+                .iter()
+                .map(|(operand, weights)| (self.slots[operand.index()], weights[0]))
+                .collect();
+            let (out, (terms, weights)) = (self.reserve(), self.push_terms(0.0, &terms));
+            self.emit(
+                Instruction::Sum {
+                    out,
+                    terms,
+                    weights,
+                },
+                1.5 + 0.7 * f64::from(terms.len),
+            );
+            let weights = self.push_weights(&[1.0]);
+            self.program.layers.push(Layer {
+                source: Source::Shared(out),
+                weights,
+            });
+        } else {
+            columns.extend(uniform);
+        }
+        for (&operand, weights) in columns
+            .into_iter()
+            .filter(|(_, weights)| weights.iter().any(|&weight| weight != 0.0))
+        {
             let slot = self.slots[operand.index()];
             let finite = matches!(self.graph.node(operand), Node::Input(_));
             let source = if finite || !weights.contains(&0.0) {
@@ -172,11 +198,9 @@ impl Compiler<'_> {
             } else {
                 Source::Masked(slot)
             };
-            if weights.iter().any(|&weight| weight != 0.0) {
-                let weights = self.push_weights(weights);
-                self.program.layers.push(Layer { source, weights });
-                cost_per_row += 0.04;
-            }
+            let weights = self.push_weights(weights);
+            self.program.layers.push(Layer { source, weights });
+            cost_per_row += 0.04;
         }
         for k in 0..rows.iter().map(|row| row.len).max().unwrap_or(0) {
             let term = |row: &Row| {

@@ -13,8 +13,10 @@ use super::field::{Curved, Field};
 use super::workspace::{Workspace, dot};
 use crate::kernel::shrink_to_slice;
 
+/// In few dimensions rejections come from a few stiff regions, where the chain then sticks.
+const FEW_DIMENSIONS: usize = 60;
 const MOST_STEPS: f64 = 256.0;
-/// The length is reviewed after this many accepted trajectories.
+/// The length is reviewed at multiples of this many accepted trajectories.
 const REVIEW_PERIOD: f64 = 24.0;
 /// An error in energy beyond this means that the integrator has blown up.
 const DIVERGENT: f64 = 1000.0;
@@ -61,7 +63,7 @@ fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
 
 impl Dynamics {
     /// The length of trajectories is set by the slowest of the `followed` coordinates.
-    pub(super) fn new(followed: &[u32], has_counts: bool) -> Self {
+    pub(super) fn new(followed: &[u32], dimension: usize, has_counts: bool) -> Self {
         let motions = followed
             .iter()
             .map(|&coordinate| Motion {
@@ -73,7 +75,11 @@ impl Dynamics {
             step: 0.8,
             smallest_step: if has_counts { 0.5 } else { 1e-4 },
             length: FRAC_PI_2,
-            wanted_acceptance: 0.85,
+            wanted_acceptance: if dimension <= FEW_DIMENSIONS {
+                0.93
+            } else {
+                0.85
+            },
             age: 0.0,
             motions,
             accepted: 0.0,
@@ -171,10 +177,10 @@ impl Dynamics {
         self.age += 1.0;
         let gain = 1.5 * (self.age + 3.0).powf(-0.75);
         if outcome.is_divergent && self.age > 10.0 {
-            self.wanted_acceptance = (self.wanted_acceptance + 0.015).min(0.92);
+            self.wanted_acceptance = (self.wanted_acceptance + 0.015).min(0.95);
         }
         self.step = (self.step
-            * (gain * (outcome.acceptance - self.wanted_acceptance) * 2.0).exp())
+            * (gain * (outcome.acceptance - self.wanted_acceptance) * 2.5).exp())
         .clamp(self.smallest_step, 2.0);
 
         if !outcome.has_moved {
@@ -191,25 +197,30 @@ impl Dynamics {
             motion.squared_deviations += deviation * (now - motion.mean);
             motion.squared_jumps += (now - before).powi(2);
         }
-        if self.accepted == REVIEW_PERIOD {
+        if self.accepted % REVIEW_PERIOD == 0.0 {
             self.review_length(longest);
         }
     }
 
     fn review_length(&mut self, longest: f64) {
         // This is 1 for independent draws, and shrinks as the square of a length that is too short.
-        // The margins allow for the least of many noisy ratios being low by chance.
         let reach = self
             .motions
             .iter()
             .map(|motion| motion.squared_jumps / (2.0 * motion.squared_deviations))
-            .fold(1.0, f64::min);
-        let factor = if reach < 0.4 || reach > 0.6 {
-            (0.6 / reach).sqrt().clamp(0.7, 2.5)
-        } else {
-            1.0
-        };
-        self.length = (self.length * factor).clamp(FRAC_PI_2, longest);
+            .fold(1.5, f64::min);
+        // The least of many noisy ratios is low by chance.
+        let luck = (2.0 * (1.0 + self.motions.len() as f64).ln() / self.accepted).sqrt();
+        let (least, most) = (0.85 - 0.9 * luck, 1.1 - 0.5 * luck);
+        let length = (self.length * ((0.95 - 0.6 * luck) / reach).sqrt().clamp(0.7, 2.5))
+            .clamp(FRAC_PI_2, longest);
+        if !(least..=most).contains(&reach) && length != self.length {
+            self.length = length;
+            self.forget_motions();
+        }
+    }
+
+    fn forget_motions(&mut self) {
         self.accepted = 0.0;
         self.motions.iter_mut().for_each(|motion| {
             *motion = Motion {
@@ -227,6 +238,10 @@ impl Dynamics {
     } // DBG
     /// The metric has changed, so the step size has to adapt quickly again.
     pub(super) fn restart(&mut self) {
+        // The first windows hold the way from the start, which says nothing of lengths.
+        if self.age < 60.0 {
+            self.forget_motions();
+        }
         self.age = 0.0;
     }
 }

@@ -498,7 +498,7 @@ impl Kernel for Block {
             },
             false => Curvature::default(),
         };
-        let dynamics = Dynamics::new(&self.followed, !self.field.chart.counts.is_empty());
+        let dynamics = Dynamics::new(&self.followed, n, !self.field.chart.counts.is_empty());
         let tuning = Tuning {
             scales: ScaleMoves::new(self.scales.dimension()),
             curvature,
