@@ -266,7 +266,7 @@ impl Graph {
         let facts = |graph: &Graph| {
             graph
                 .facts(table)
-                .varying(graph.facts(table).varying || facts.varying)
+                .union(Facts::constant(f64::NAN).varying(facts.varying))
         };
         Value::of(self.intern(Node::Select { index, table }, facts))
     }

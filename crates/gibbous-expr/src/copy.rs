@@ -130,11 +130,17 @@ impl<'a> Copier<'a> {
                 let scaled = copies
                     .zip(weights)
                     .map(|(copy, &weight)| copy.scaled(weight));
-                self.target.sum(scaled.chain([Value::constant(offset)]))
+                // The source has opened whatever inner sums are worth opening.
+                self.target
+                    .sum_merging(scaled.chain([Value::constant(offset)]), 0)
             }
             Node::List(items) => {
                 let items: SmallVec<[Id; 16]> = items.iter().map(|&item| self.id(item)).collect();
-                Value::of(self.target.list(&items))
+                let list = self.target.list(&items);
+                if self.source.facts(id).is_simplex {
+                    self.target.mark_simplex(list);
+                }
+                Value::of(list)
             }
             Node::Select { index, table } => {
                 let table = self.id(table);

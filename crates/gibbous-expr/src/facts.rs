@@ -10,6 +10,8 @@ pub struct Facts {
     pub integer: bool,
     /// Depends on an input that changes within a step. The rest is computed once per step.
     pub varying: bool,
+    /// For a list, that its items add up to 1.
+    pub is_simplex: bool,
 }
 
 const INF: f64 = f64::INFINITY;
@@ -25,6 +27,7 @@ impl Facts {
         high: f32::INFINITY,
         integer: false,
         varying: false,
+        is_simplex: false,
     };
 
     #[inline]
@@ -52,7 +55,7 @@ impl Facts {
                 low: f32::INFINITY,
                 high: f32::NEG_INFINITY,
                 integer: true,
-                varying: false,
+                ..Facts::ANY
             };
         }
         Facts::between(number, number).whole(number == number.trunc())
@@ -88,6 +91,7 @@ impl Facts {
             high: self.high.max(other.high),
             integer: self.integer && other.integer,
             varying: self.varying || other.varying,
+            is_simplex: false,
         }
     }
 

@@ -259,6 +259,11 @@ impl Graph {
         })
     }
 
+    /// Records that the items of a list always add up to 1.
+    pub fn mark_simplex(&mut self, list: Id) {
+        self.facts[list.index()].is_simplex = true;
+    }
+
     pub fn list_of(&mut self, values: &[Value]) -> Id {
         let items: smallvec::SmallVec<[Id; 16]> =
             values.iter().map(|&value| self.id(value)).collect();

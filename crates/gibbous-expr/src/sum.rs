@@ -59,15 +59,31 @@ impl Graph {
         values: impl IntoIterator<Item = Value>,
         longest: usize,
     ) -> Value {
+        self.sum_opening(values, |_, len| len <= longest)
+    }
+
+    /// A sum that absorbs only the inner sums made since the graph had `mark` nodes. Older ones are
+    /// likely to be shared, and are then cheaper whole.
+    pub fn sum_of_new(&mut self, values: impl IntoIterator<Item = Value>, mark: usize) -> Value {
+        self.sum_opening(values, |inner, len| {
+            inner.index() >= mark && len <= SHORT_SUM
+        })
+    }
+
+    fn sum_opening(
+        &mut self,
+        values: impl IntoIterator<Item = Value>,
+        opens: impl Fn(Id, usize) -> bool,
+    ) -> Value {
         let mut terms = std::mem::take(&mut self.scratch);
         let mut offset = 0.0;
         for value in values {
             offset += value.offset;
             terms.extend(value.node().map(|node| (node, value.scale)));
         }
-        let mut fixed = self.absorb(&mut terms, &mut offset, longest, true);
+        let mut fixed = self.absorb(&mut terms, &mut offset, &opens, true);
         if fixed == terms.len() || fixed > 1 {
-            fixed = self.absorb(&mut terms, &mut offset, longest, false);
+            fixed = self.absorb(&mut terms, &mut offset, &opens, false);
         }
         merge(&mut terms);
         if fixed > 1 && terms.iter().any(|&(term, _)| self.facts(term).varying) {
@@ -96,7 +112,7 @@ impl Graph {
         &self,
         terms: &mut Vec<(Id, f64)>,
         total: &mut f64,
-        longest: usize,
+        opens: impl Fn(Id, usize) -> bool,
         varying: bool,
     ) -> usize {
         for i in 0..terms.len() {
@@ -106,7 +122,7 @@ impl Graph {
                 terms: inner,
                 weights,
             } = self.node(term)
-                && inner.len() <= longest
+                && opens(term, inner.len())
                 && self.facts(term).varying == varying
             {
                 *total += scale * offset;

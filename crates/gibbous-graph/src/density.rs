@@ -321,8 +321,12 @@ impl Densities {
 
     fn normalise(&mut self, graph: &mut Graph, weights: Id) -> Id {
         *self.normalised.entry(weights).or_insert_with(|| {
-            let weights = graph.values(weights);
-            let total = graph.sum(weights.iter().copied());
+            let (is_simplex, weights) = (graph.facts(weights).is_simplex, graph.values(weights));
+            let total = if is_simplex {
+                Value::ONE
+            } else {
+                graph.sum(weights.iter().copied())
+            };
             let total = graph.cancel(total);
             let mut shared = vec![-graph.ln(total)];
             weights.iter().for_each(|&weight| {

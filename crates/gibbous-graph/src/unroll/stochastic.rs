@@ -404,6 +404,9 @@ impl Unroller<'_> {
                 graph.list_of(&values)
             },
         );
+        if space == Space::Simplex && !is_observed {
+            graph.mark_simplex(parameters[0]);
+        }
         self.push_factor(relation, Law::Array(law), target.corners, &parameters)
             .is_observed = is_observed;
         Ok(())

@@ -15,6 +15,7 @@ use crate::kernel::shrink_to_slice;
 
 /// In few dimensions rejections come from a few stiff regions, where the chain then sticks.
 const FEW_DIMENSIONS: usize = 60;
+const FINER: u32 = 3;
 const MOST_STEPS: f64 = 256.0;
 /// The length is reviewed at multiples of this many accepted trajectories.
 const REVIEW_PERIOD: f64 = 24.0;
@@ -30,6 +31,8 @@ pub(super) struct Dynamics {
     /// Rejections that come from rounding counts are not cured by smaller steps.
     smallest_step: f64,
     wanted_acceptance: f64,
+    /// A rejected trajectory is tried again with smaller steps.
+    retries: bool,
     /// Updates since the metric last changed.
     age: f64,
     /// Of a few coordinates, since the length was last reviewed.
@@ -61,6 +64,103 @@ fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
     }
 }
 
+/// The steps of one trajectory.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    field: &'a Field,
+    curved: &'a Curved,
+    values: &'a [f64],
+    angle: f64,
+    steps: u32,
+}
+
+struct End {
+    kinetic: f64,
+    height: f64,
+}
+
+impl Path<'_> {
+    fn follow_from_present(&self, work: &mut Workspace) -> End {
+        work.tried_z.copy_from_slice(&work.z);
+        work.momentum.copy_from_slice(&work.first_momentum);
+        self.follow(work)
+    }
+
+    /// Moves the tried point and the momentum.
+    fn follow(&self, work: &mut Workspace) -> End {
+        let Path {
+            field,
+            curved,
+            values,
+            angle,
+            steps,
+        } = *self;
+        let (
+            half,
+            Workspace {
+                frame,
+                evaluator,
+                tried_u,
+                tried_z,
+                momentum,
+                gradient,
+                scratch,
+                ..
+            },
+        ) = ((0.5 * angle).sin_cos(), work);
+        let whole = (2.0 * half.0 * half.1, (half.1 - half.0) * (half.1 + half.0));
+        for step in 0..steps {
+            rotate(tried_z, momentum, if step == 0 { half } else { whole });
+            field.colour(frame, tried_z, scratch, tried_u);
+            evaluator.gradient(curved, values, tried_u, gradient);
+            field
+                .pattern
+                .solve_lower(&mut frame.factor, gradient, scratch);
+            momentum
+                .iter_mut()
+                .zip(scratch.iter().zip(&*tried_z))
+                .for_each(|(p, (force, z))| *p += angle * (force + z));
+            if !momentum[0].is_finite() {
+                break;
+            }
+        }
+        rotate(tried_z, momentum, half);
+        field.colour(frame, tried_z, scratch, tried_u);
+        let kinetic = 0.5 * dot(momentum, momentum);
+        End {
+            kinetic,
+            height: if kinetic.is_finite() {
+                evaluator.ln_density(field, values, tried_u)
+            } else {
+                f64::NEG_INFINITY
+            },
+        }
+    }
+}
+
+impl End {
+    fn energy(&self) -> f64 {
+        if self.height.is_finite() {
+            self.kinetic - self.height
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    fn acceptance(&self, start: f64) -> f64 {
+        (start - self.energy()).exp().min(1.0)
+    }
+
+    /// A wall, where the density is zero, rejects without anything having blown up.
+    fn is_divergent(&self, start: f64) -> bool {
+        if self.height.is_finite() {
+            self.energy() - start > DIVERGENT
+        } else {
+            !(self.kinetic - start.abs() < DIVERGENT)
+        }
+    }
+}
+
 impl Dynamics {
     /// The length of trajectories is set by the slowest of the `followed` coordinates.
     pub(super) fn new(followed: &[u32], dimension: usize, has_counts: bool) -> Self {
@@ -76,10 +176,11 @@ impl Dynamics {
             smallest_step: if has_counts { 0.5 } else { 1e-4 },
             length: FRAC_PI_2,
             wanted_acceptance: if dimension <= FEW_DIMENSIONS {
-                0.93
+                0.88
             } else {
                 0.85
             },
+            retries: dimension <= FEW_DIMENSIONS && !has_counts,
             age: 0.0,
             motions,
             accepted: 0.0,
@@ -112,64 +213,51 @@ impl Dynamics {
             1.0
         };
         let angle = caution * (length / steps).min(self.step);
-        let (half, whole) = ((0.5 * angle).sin_cos(), angle.sin_cos());
+        let path = Path {
+            field,
+            curved,
+            values,
+            angle,
+            steps: steps as u32,
+        };
+        work.first_momentum.fill_with(|| rng.normal());
+        let start = 0.5 * dot(&work.first_momentum, &work.first_momentum) - *height;
+        let mut end = path.follow_from_present(work);
+        let acceptance = end.acceptance(start);
+        let mut has_moved = rng.uniform() < acceptance;
+        let mut is_divergent = end.is_divergent(start);
 
-        let Workspace {
-            frame,
-            evaluator,
-            z,
-            tried_u,
-            tried_z,
-            momentum,
-            gradient,
-            scratch,
-            ..
-        } = work;
-        momentum.fill_with(|| rng.normal());
-        tried_z.copy_from_slice(z);
-        let energy = 0.5 * dot(momentum, momentum) - *height;
-        for step in 0..steps as u32 {
-            rotate(tried_z, momentum, if step == 0 { half } else { whole });
-            field.colour(frame, tried_z, scratch, tried_u);
-            evaluator.gradient(curved, values, tried_u, gradient);
-            field
-                .pattern
-                .solve_lower(&mut frame.factor, gradient, scratch);
-            momentum
-                .iter_mut()
-                .zip(scratch.iter().zip(&*tried_z))
-                .for_each(|(p, (force, z))| *p += angle * (force + z));
-            if !momentum[0].is_finite() {
-                break;
+        // Delayed rejection (Modi, Barnett and Carpenter 2024): a second, finer try, whose ratio
+        // allows for the chance that a chain at its end would have made one too.
+        if !has_moved && self.retries && rng.uniform() > acceptance {
+            end = Path {
+                angle: angle / FINER as f64,
+                steps: FINER * path.steps,
+                ..path
+            }
+            .follow_from_present(work);
+            is_divergent = end.is_divergent(start);
+            let (threshold, most) = (
+                rng.uniform(),
+                (start - end.energy()).exp() / (1.0 - acceptance).powi(2),
+            );
+            if threshold < most {
+                let (u, z) = (work.tried_u.clone(), work.tried_z.clone());
+                work.momentum.iter_mut().for_each(|p| *p = -*p);
+                has_moved =
+                    threshold < most * (1.0 - path.follow(work).acceptance(end.energy())).powi(2);
+                (work.tried_u, work.tried_z) = (u, z);
             }
         }
-        rotate(tried_z, momentum, half);
-        field.colour(frame, tried_z, scratch, tried_u);
-        let kinetic = 0.5 * dot(momentum, momentum);
-        let reached = if kinetic.is_finite() {
-            evaluator.ln_density(field, values, tried_u)
-        } else {
-            f64::NEG_INFINITY
-        };
-        let error = kinetic - reached - energy;
-        let acceptance = if error.is_finite() {
-            (-error).exp().min(1.0)
-        } else {
-            0.0
-        };
-        let has_moved = rng.uniform() < acceptance;
         if has_moved {
-            *height = reached;
+            *height = end.height;
             work.take_tried();
         }
-        // A wall, where the density is zero, rejects without anything having blown up.
-        let is_divergent =
-            !(kinetic - energy - *height < DIVERGENT) || (error.is_finite() && error > DIVERGENT);
         Outcome {
             acceptance,
             has_moved,
             is_divergent,
-            is_invalid: reached.is_nan() && !is_divergent,
+            is_invalid: end.height.is_nan() && !is_divergent,
         }
     }
 

@@ -500,7 +500,7 @@ impl Kernel for Block {
         };
         let dynamics = Dynamics::new(&self.followed, n, !self.field.chart.counts.is_empty());
         let tuning = Tuning {
-            scales: ScaleMoves::new(self.scales.dimension()),
+            scales: ScaleMoves::new(self.scales.dimension(), if is_curved { 0.2 } else { 0.0 }),
             curvature,
             dynamics,
             window: Window::default(),

@@ -40,12 +40,14 @@ pub(super) struct ScaleMoves {
     acceptance: f64,
     /// Independent proposals for each group of axes in one update.
     rounds: u32,
+    /// Of successive draws of the field, below which more rounds gain nothing.
+    field_correlation: f64,
     /// The points of warm-up since about two fits ago.
     history: Vec<f64>,
 }
 
 impl ScaleMoves {
-    pub(super) fn new(dimension: usize) -> Self {
+    pub(super) fn new(dimension: usize, field_correlation: f64) -> Self {
         ScaleMoves {
             centre: vec![0.0; dimension],
             axes: (0..dimension * dimension)
@@ -55,6 +57,7 @@ impl ScaleMoves {
             widths: vec![4.0; dimension],
             acceptance: 0.0,
             rounds: 1,
+            field_correlation,
             history: Vec::new(),
         }
     }
@@ -214,7 +217,7 @@ impl ScaleMoves {
         // Rejections come in runs, so they cost more than their rate suggests.
         let staying = (1.0 - self.acceptance).powf(0.75);
         let yield_of = |rounds: u32| {
-            let correlation = staying.powi(rounds as i32);
+            let correlation = staying.powi(rounds as i32).max(self.field_correlation);
             (1.0 - correlation)
                 / (1.0 + correlation)
                 / (overhead + f64::from(rounds) * self.groups() as f64)

@@ -25,6 +25,7 @@ pub(crate) struct Workspace {
     /// A point that is being tried.
     pub(super) tried_u: Vec<f64>,
     pub(super) tried_z: Vec<f64>,
+    pub(super) first_momentum: Vec<f64>,
     pub(super) momentum: Vec<f64>,
     pub(super) gradient: Vec<f64>,
     pub(super) scratch: Vec<f64>,
@@ -54,6 +55,7 @@ impl Workspace {
             z: vector(),
             tried_u: vector(),
             tried_z: vector(),
+            first_momentum: vector(),
             momentum: vector(),
             gradient: vector(),
             scratch: vector(),

@@ -1,12 +1,13 @@
 //! Drawing eliminated variables again, jointly and exactly: the last eliminated first, each given
 //! those drawn before it.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use gibbous_expr::{Copier, Graph, Id, Program, Summation, Value};
 use gibbous_graph::Model;
-use gibbous_math::Key;
+use gibbous_math::{Key, Stream};
 
 use super::component::{Component, Elimination};
 use crate::collapse::Redraw;
@@ -16,24 +17,35 @@ use crate::state::{Scratch, carve};
 const WEIGHTS_PER_BATCH: usize = 50_000;
 const NO_SLOT: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 struct Draw {
     /// [`NO_SLOT`] for a derived variable.
     slot: u32,
-    count: u32,
-    /// Where its possible values start, and its weights.
+    /// Its position among the choices.
+    number: u32,
+    /// Where its possible values, its weights and its conditions start.
     values: u32,
     weights: u32,
-    given: u32,
+    conditions: u32,
+}
+
+/// Draws of one shape run together, and none waits for another of its wave.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shape {
+    wave: u32,
+    values: u32,
+    conditions: u32,
 }
 
 /// Some whole components.
 #[derive(Default)]
 pub(super) struct Batch {
     determined: Vec<(u32, f64)>,
-    draws: Vec<Draw>,
+    draws: BTreeMap<Shape, Vec<Draw>>,
+    draw_count: u32,
     values: Vec<f64>,
-    /// For each draw in turn, the earlier draws that it is conditional on, and their strides.
-    given: Vec<(u32, u32)>,
+    /// Earlier draws that a draw is conditional on, and their strides.
+    conditions: Vec<(u32, u32)>,
     /// Log weights, in rows whose lengths follow.
     entries: Vec<Id>,
     rows: Vec<u32>,
@@ -61,12 +73,14 @@ impl Batch {
             determined
                 .filter_map(|variable| Some((model.slot(variable.node)?, variable.values[0]))),
         );
-        let mut draw_of = vec![0; variables.len()];
+        let (mut draw_of, mut wave_of) = (vec![0; variables.len()], vec![0; variables.len()]);
         for step in steps.iter().rev() {
             let variable = &variables[step.variable as usize];
             let (count, mut stride) = (variable.values.len() as u32, variable.values.len() as u32);
+            let (conditions, mut wave) = (self.conditions.len() as u32, 0);
             for &other in &step.given {
-                self.given.push((draw_of[other as usize], stride));
+                wave = wave.max(wave_of[other as usize] + 1);
+                self.conditions.push((draw_of[other as usize], stride));
                 stride *= variables[other as usize].values.len() as u32;
             }
             let mut key: Vec<_> = step.entries.iter().map(|&entry| graph.id(entry)).collect();
@@ -77,19 +91,28 @@ impl Batch {
                     .resize(self.rows.len() + step.entries.len() / count as usize, count);
                 (self.entries.len() - step.entries.len()) as u32
             });
-            draw_of[step.variable as usize] = self.draws.len() as u32;
+            (
+                draw_of[step.variable as usize],
+                wave_of[step.variable as usize],
+            ) = (self.draw_count, wave);
             let (slot, values) = (
                 model.slot(variable.node).unwrap_or(NO_SLOT),
                 self.values.len() as u32,
             );
             self.values.extend_from_slice(&variable.values);
-            self.draws.push(Draw {
+            let shape = Shape {
+                wave,
+                values: count,
+                conditions: step.given.len() as u32,
+            };
+            self.draws.entry(shape).or_default().push(Draw {
                 slot,
-                count,
+                number: self.draw_count,
                 values,
                 weights,
-                given: step.given.len() as u32,
+                conditions,
             });
+            self.draw_count += 1;
         }
     }
 
@@ -157,23 +180,55 @@ impl Redraw for Backward {
             .iter()
             .for_each(|&(slot, value)| values[slot as usize] = value);
 
-        let (choices, mut given) = (&mut scratch.choices, &batch.given[..]);
-        choices.clear();
-        for draw in &batch.draws {
-            let own = given.split_off(..draw.given as usize).unwrap_or_default();
+        scratch.choices.resize(batch.draw_count as usize, 0);
+        let mut chain = Drawing {
+            batch,
+            totals,
+            choices: &mut scratch.choices,
+            values,
+            rng,
+        };
+        for (shape, draws) in &batch.draws {
+            // The common shapes get loops without inner loops.
+            match (shape.values as usize, shape.conditions as usize) {
+                (2, 0) => chain.draw(draws, 2, 0),
+                (2, 1) => chain.draw(draws, 2, 1),
+                (3, 0) => chain.draw(draws, 3, 0),
+                (3, 1) => chain.draw(draws, 3, 1),
+                (values, conditions) => chain.draw(draws, values, conditions),
+            }
+        }
+    }
+}
+
+struct Drawing<'a> {
+    batch: &'a Batch,
+    totals: &'a [f64],
+    choices: &'a mut [u32],
+    values: &'a mut [f64],
+    rng: &'a mut Stream,
+}
+
+impl Drawing<'_> {
+    #[inline(always)]
+    fn draw(&mut self, draws: &[Draw], values: usize, conditions: usize) {
+        let mut rng = self.rng.clone();
+        for draw in draws {
+            let own = &self.batch.conditions[draw.conditions as usize..][..conditions];
             let row = own.iter().fold(draw.weights, |row, &(earlier, stride)| {
-                row + stride * choices[earlier as usize]
+                row + stride * self.choices[earlier as usize]
             });
-            let row = &totals[row as usize..][..draw.count as usize];
-            let threshold = rng.uniform() * row[row.len() - 1];
-            let choice: u32 = row[..row.len() - 1]
+            let row = &self.totals[row as usize..][..values];
+            let threshold = rng.uniform() * row[values - 1];
+            let choice: u32 = row[..values - 1]
                 .iter()
                 .map(|&total| u32::from(total < threshold))
                 .sum();
-            choices.push(choice);
-            if let Some(value) = values.get_mut(draw.slot as usize) {
-                *value = batch.values[(draw.values + choice) as usize];
+            self.choices[draw.number as usize] = choice;
+            if let Some(value) = self.values.get_mut(draw.slot as usize) {
+                *value = self.batch.values[(draw.values + choice) as usize];
             }
         }
+        *self.rng = rng;
     }
 }

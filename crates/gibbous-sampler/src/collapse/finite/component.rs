@@ -242,7 +242,7 @@ impl Component {
             entries.push(match parts[..] {
                 _ if parts.iter().any(|&part| is_impossible(part)) => IMPOSSIBLE,
                 [only] => only,
-                _ => graph.sum(parts),
+                _ => graph.sum_merging(parts, 0),
             });
             advance(&mut digits, order.iter().map(|&other| self.size(other)));
         }

@@ -130,6 +130,7 @@ impl<'a> Tabulator<'a> {
 
     fn entry(&mut self, values: &[(Id, f64)], sources: &[Source]) -> Value {
         let (model, scopes) = (self.model, self.scopes);
+        let mark = self.copier.target.len();
         self.terms.clear();
         self.copier.forget();
         for &source in sources {
@@ -177,7 +178,7 @@ impl<'a> Tabulator<'a> {
                 return IMPOSSIBLE;
             }
         }
-        self.copier.target.sum(self.terms.drain(..))
+        self.copier.target.sum_of_new(self.terms.drain(..), mark)
     }
 }
 
