@@ -93,6 +93,9 @@ fn sample(arguments: arguments::Sample) -> Result<String> {
             ));
         }
     }
+    if arguments.quiet && arguments.output.is_none() {
+        complain("warning: with --quiet and no --output, the draws are neither shown nor kept");
+    }
     let options = Options {
         chains: arguments.chains.unwrap_or(if inits.len() > 1 {
             inits.len() as u32

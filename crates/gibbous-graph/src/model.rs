@@ -102,6 +102,7 @@ pub struct Model {
     pub(crate) arguments: Vec<Id>,
     pub(crate) unknowns: Vec<Unknown>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) fingerprint: u64,
 }
 
 impl Model {
@@ -133,11 +134,16 @@ impl Model {
         &self.warnings
     }
 
+    /// Equal for the same text and the same data, however the files were laid out.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     pub fn factor_count(&self) -> u32 {
         self.factors.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn factor(&self, index: u32) -> Factor<'_> {
         let stored = self.factors[index as usize];
         let statement = self.statements[stored.statement as usize];

@@ -27,6 +27,7 @@ impl Model {
             arguments: self.arguments.clone(),
             unknowns: self.unknowns.clone(),
             warnings: Vec::new(),
+            fingerprint: self.fingerprint,
         };
         removed
             .iter()

@@ -63,8 +63,13 @@ impl Columns {
                 .iter()
                 .all(|&element| model.variables()[variable].element(element) == Element::Undefined)
             {
+                let why = if model.variables()[variable].is_defined_by_model() {
+                    "nothing defines it"
+                } else {
+                    "it is only data"
+                };
                 return Err(Error::new(format!(
-                    "`{selector}` cannot be monitored: nothing defines it"
+                    "`{selector}` cannot be monitored: {why}"
                 )));
             }
             elements

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gibbous_graph::Element;
-use gibbous_math::Key;
 use gibbous_syntax::{Data, Source};
 
 use crate::Result;
@@ -39,28 +37,5 @@ impl Model {
     /// The unrolled model, from which [`Columns`](crate::Columns) are chosen.
     pub fn graph(&self) -> &gibbous_graph::Model {
         &self.0
-    }
-
-    /// Equal for the same text and the same data, however the files were laid out.
-    pub(crate) fn fingerprint(&self) -> String {
-        let text = self
-            .0
-            .source()
-            .text()
-            .split_whitespace()
-            .flat_map(|word| word.bytes().chain([b' ']));
-        let mut key = text.fold(Key::new(0), |key, byte| key.with(byte.into()));
-        for variable in self.0.variables() {
-            key = variable
-                .dims()
-                .iter()
-                .fold(key, |key, &extent| key.with(extent as u64));
-            for element in 0..variable.size() {
-                if let Element::Number(number) = variable.element(element) {
-                    key = key.with(number.to_bits() ^ element as u64);
-                }
-            }
-        }
-        format!("{:016x}", key.as_number().to_bits())
     }
 }

@@ -177,7 +177,7 @@ fn manifest(model: &Model, options: &Options, plan: &Plan, columns: &Columns) ->
         draws: options.draws,
         model_name: model.0.source().name().to_owned(),
         model_text: model.0.source().text().to_owned(),
-        fingerprint: model.fingerprint(),
+        fingerprint: format!("{:016x}", model.0.fingerprint()),
         scan: plan.report().scan.clone(),
         columns: columns.columns.iter().map(column).collect(),
         notes: (!left_out.is_empty())

@@ -16,6 +16,8 @@ use crate::{Chain, Result, Role, Run, Warning};
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     pub model: String,
+    /// Of the first run, if several were merged.
+    pub seed: u64,
     /// How many chains were summarised: those that have draws.
     pub chains: usize,
     /// Draws used of each chain: as many as the shortest has.
@@ -56,6 +58,7 @@ impl Summary {
             .collect();
         Ok(Self {
             model: run.manifest().model_name.clone(),
+            seed: run.manifest().seed,
             chains: chains.len(),
             draws,
             rows,

@@ -1,5 +1,6 @@
 //! The summary as text.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::limits::Limits;
@@ -20,7 +21,11 @@ impl fmt::Display for Summary {
             counted(self.chains as u64, "chain"),
             counted(self.draws as u64, "draw"),
         );
-        writeln!(f, "{}: {chains} of {draws}\n", self.model)?;
+        writeln!(
+            f,
+            "{}: {chains} of {draws}, seed {}\n",
+            self.model, self.seed
+        )?;
         if self.draws > 0 && !self.rows.is_empty() {
             self.write_table(f)?;
             writeln!(f)?;
@@ -28,12 +33,19 @@ impl fmt::Display for Summary {
         for note in &self.notes {
             writeln!(f, "Note: {note}")?;
         }
+        let mut merged = BTreeMap::<&str, (Vec<String>, u64)>::new();
         for raised in &self.warnings {
-            let times = counted(raised.warning.count, "time");
+            let (chains, count) = merged.entry(&raised.warning.message).or_default();
+            chains.push(raised.chain.to_string());
+            *count = count.saturating_add(raised.warning.count);
+        }
+        for (message, (chains, count)) in merged {
+            let noun = if chains.len() == 1 { "chain" } else { "chains" };
             writeln!(
                 f,
-                "Warning: chain {}: {} ({times})",
-                raised.chain, raised.warning.message
+                "Warning: {noun} {}: {message} ({})",
+                chains.join(", "),
+                counted(count, "time")
             )?;
         }
         write!(f, "{}", self.verdict)

@@ -317,6 +317,18 @@ impl Unroller<'_> {
                 "an earlier turn of the loop defined it too: index it by every counter around it",
             );
         }
+        let is_computed = |relation: usize| {
+            matches!(
+                self.block.relations[relation].definition,
+                Definition::Value(_)
+            )
+        };
+        let help = "to give transformed data a distribution, compute them in a `data { }` block before the model";
+        let error = if is_computed(relation) == is_computed(other) {
+            error
+        } else {
+            error.help(help)
+        };
         error.note(format!(
             "it is also defined on line {}",
             self.model.source.line(self.block.relations[other].span)

@@ -32,6 +32,9 @@ const MOST_NODES: usize = 100_000_000;
 /// The most nodes and operands in the graph.
 const LARGEST_GRAPH: usize = 1_000_000_000;
 
+/// Larger arrays that are only data are let go once the graph has their numbers.
+const LARGEST_KEPT_DATA: usize = 100_000;
+
 impl Model {
     /// Unrolls a model. `seed` matters only if a `data` block draws at random.
     pub fn compile(source: &Source, data: Data, seed: u64) -> Result<Model, Error> {
@@ -86,10 +89,42 @@ impl Model {
         }
         let mut model = Unroller::new(source, &model_block, &mut arrays, None).run()?;
         model.warnings = warnings;
+        model.fingerprint = fingerprint(&model);
+        for variable in model
+            .variables
+            .iter_mut()
+            .filter(|variable| !variable.is_defined_by_model && variable.size() > LARGEST_KEPT_DATA)
+        {
+            variable.numbers = Vec::new();
+        }
         model.graph.freeze();
         model.mark_informative()?;
         Ok(model)
     }
+}
+
+fn fingerprint(model: &Model) -> u64 {
+    let text = model
+        .source
+        .text()
+        .split_whitespace()
+        .flat_map(|word| word.bytes().chain([b' ']));
+    let mut key = text.fold(Key::new(0), |key, byte| key.with(byte.into()));
+    for variable in &model.variables {
+        key = variable
+            .dims
+            .iter()
+            .fold(key, |key, &extent| key.with(extent as u64));
+        let numbers = variable
+            .numbers
+            .iter()
+            .enumerate()
+            .filter(|(_, number)| !number.is_nan());
+        key = numbers.fold(key, |key, (element, number)| {
+            key.with(number.to_bits() ^ element as u64)
+        });
+    }
+    key.as_number().to_bits()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,6 +222,7 @@ impl<'a> Unroller<'a> {
             arguments: Vec::new(),
             unknowns: Vec::new(),
             warnings: Vec::new(),
+            fingerprint: 0,
         };
         Unroller {
             block,

@@ -92,15 +92,19 @@ pub(super) struct Curvature {
     pub(super) reference: Vec<f64>,
 }
 
-fn shares(summands: &[Summand]) -> Vec<&[Summand]> {
+fn shares_of(summands: &[Summand], size: usize) -> Vec<&[Summand]> {
     // One program a little larger than the rest is better than a second, tiny one.
     summands
-        .chunks(if summands.len() <= 2 * FACTORS_PER_PART {
-            2 * FACTORS_PER_PART
+        .chunks(if summands.len() <= 2 * size {
+            2 * size
         } else {
-            FACTORS_PER_PART
+            size
         })
         .collect()
+}
+
+fn shares(summands: &[Summand]) -> Vec<&[Summand]> {
+    shares_of(summands, FACTORS_PER_PART)
 }
 
 fn jacobians<'a>(model: &'a Model, nodes: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
@@ -135,10 +139,18 @@ impl Field {
     ) -> Result<Field, Refusal> {
         let chart = Chart::new(model, nodes, Bounds::Moving);
         let [modelled, others] = split_by_formula(model, &chart, nodes, factors);
+        // What is left of a collapse has large factors, of which fewer fit in cache.
+        let per_part = (8 * FACTORS_PER_PART * model.informative_factors().count()
+            / model.graph().size().max(1))
+        .clamp(1024, FACTORS_PER_PART);
         let jobs: Vec<_> = shares(&modelled)
             .into_iter()
             .map(|share| (share, true))
-            .chain(shares(&others).into_iter().map(|share| (share, false)))
+            .chain(
+                shares_of(&others, per_part)
+                    .into_iter()
+                    .map(|share| (share, false)),
+            )
             .collect();
         let parts = map_in_order(&jobs, jobs.len() > 4, |&(share, is_modelled)| {
             let mut lowered = Lowered::in_chart(model, share, &chart);
@@ -358,6 +370,9 @@ fn split_by_formula(
         precision_of(&factor)
             .is_some_and(|precision| !is_inside[precision.index()] && is_worthwhile(precision))
     };
+    // In order, since the factors themselves come in an order that would miss the cache.
+    let has_formula: Vec<_> = (0..model.factor_count()).map(has_formula).collect();
+    let has_formula = |index: u32| has_formula[index as usize];
     let mut summands = [Vec::new(), Vec::new()];
     factors.iter().for_each(|&index| {
         summands[usize::from(!has_formula(index))].push(Summand::Density(index))
