@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use gibbous_math::special::LN_SQRT_2PI;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Binary, Function, Graph, Id, Library, Node, Unary, Value, transposed};
+use crate::{Binary, Function, Graph, Id, Library, Node, Series, Unary, Value, transposed};
 
 /// Varying operands, each with the derivative by it.
 type Partials = SmallVec<[(Id, Value); 2]>;
@@ -374,6 +374,23 @@ impl Graph {
                     .map(|position| self.select(position, table))
                     .collect();
                 adjoints.add_all(self, lists[usize::from(!is_sort)], &parts);
+            }
+            Function::Series(_) => {
+                let above_low = Value::of(Id::new(call.index() + 2));
+                for (k, item) in self.items(lists[0]).to_vec().into_iter().enumerate() {
+                    let partial = match k {
+                        _ if k < Series::UP || !self.facts(item).varying => continue,
+                        Series::UP => above_low,
+                        Series::DOWN => self.sum([first[1], -first[0], -above_low]),
+                        _ => self.difference_quotient(first[k], |graph, x| {
+                            let mut values = first.clone();
+                            values[k] = x;
+                            graph.call(function, &[&values], 2)[0]
+                        }),
+                    };
+                    let part = self.multiply(results[0], partial);
+                    adjoints.add(self, item, part);
+                }
             }
             Function::Interpolate
             | Function::LnDensity(_)

@@ -3,6 +3,8 @@
 use gibbous_math::{Key, Multivariate, Univariate, linalg};
 use smallvec::SmallVec;
 
+use crate::Series;
+
 /// Each takes a few flat arrays. Scalar arguments share the first array, in the order given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
@@ -32,6 +34,8 @@ pub enum Function {
     Draw(Univariate),
     /// `[key, label]`, then the parameters.
     DrawArray(Multivariate),
+    /// The two results of [`Series::sum`], of which only the first has derivatives.
+    Series(Series),
 }
 
 fn side(matrix: &[f64]) -> usize {
@@ -77,6 +81,7 @@ impl Function {
                 Ok(()) => law.draw(&arguments[1..], &mut key(first).stream(), out),
                 Err(_) => out.fill(f64::NAN),
             },
+            Function::Series(series) => out.copy_from_slice(&series.sum(first)),
             _ => out[0] = self.apply_to_scalars(first),
         }
     }

@@ -317,7 +317,7 @@ fn conjugate(
 }
 
 /// Copies the integrals into `graph`, which extends the model's, with some slots at their means.
-fn add_at_means(
+pub(super) fn add_at_means(
     model: &Model,
     graph: Graph,
     local: &Graph,

@@ -5,6 +5,8 @@
 
 mod finite;
 mod leaf;
+mod summand;
+mod total;
 
 use std::sync::Arc;
 
@@ -87,6 +89,14 @@ struct Progress {
     analysis: Option<Analysis>,
 }
 
+/// A count that is only censored is a leaf, so that is tried first.
+fn collapse_endless(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, Refusal> {
+    match leaf::collapse(structure, nodes) {
+        Err(_) if total::is_count(structure.model, nodes[0]) => total::collapse(structure, nodes),
+        outcome => outcome,
+    }
+}
+
 impl Progress {
     /// Returns whether there was anything to rewrite.
     fn apply(
@@ -147,7 +157,7 @@ impl Progress {
             let applied = self.apply(|structure| {
                 match nodes.iter().all(|&node| finite::is_finite(structure, node)) {
                     true => Ok(None),
-                    false => leaf::collapse(structure, &nodes).map(Some),
+                    false => collapse_endless(structure, &nodes).map(Some),
                 }
             });
             if !applied.map_err(|why| refuse(selector, first, why, &self.collapsed.model))? {
@@ -181,13 +191,17 @@ impl Progress {
             );
         }
         if scope == Scope::Everything {
+            for nodes in sampled_nodes(&self.collapsed.model) {
+                let summed = self.apply(|structure| total::if_worthwhile(structure, &nodes));
+                self.collapsed.sums_states |= summed == Ok(true);
+            }
             let (model, mut left) = (self.collapsed.model.clone(), Vec::new());
             let summed = self.apply(|structure| {
                 let mut nodes = sampled_nodes(structure.model).concat();
                 nodes.retain(|&node| finite::is_finite(structure, node));
                 finite::collapse(structure, &nodes, true, &mut left)
             });
-            self.collapsed.sums_states = summed == Ok(true);
+            self.collapsed.sums_states |= summed == Ok(true);
             let note = |(node, why): (u32, Refusal)| {
                 format!(
                     "{} is not summed out: {}",

@@ -145,6 +145,11 @@ impl Plan {
         &self.model
     }
 
+    /// The model with whatever is collapsed integrated out.
+    pub fn sampled_model(&self) -> &Arc<Model> {
+        &self.collapsed.model
+    }
+
     /// What a [`Chain`] advances by.
     pub fn scan(&self) -> &Scan<PlannedStep> {
         &self.scan

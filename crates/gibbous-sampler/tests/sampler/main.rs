@@ -18,4 +18,6 @@ mod refusals;
 mod setup;
 mod slice_moves;
 mod starts;
+mod summed;
+mod totals;
 mod traces;
