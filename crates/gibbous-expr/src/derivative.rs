@@ -392,6 +392,13 @@ impl Graph {
                     adjoints.add(self, item, part);
                 }
             }
+            Function::Population => {
+                let slope = |k: usize| Value::of(Id::new(call.index() + 2 + k));
+                let parts: Vec<_> = (0..first.len())
+                    .map(|k| self.multiply(results[0], slope(k)))
+                    .collect();
+                adjoints.add_all(self, lists[0], &parts);
+            }
             Function::Interpolate
             | Function::LnDensity(_)
             | Function::Cdf(_)

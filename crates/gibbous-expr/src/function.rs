@@ -3,7 +3,7 @@
 use gibbous_math::{Key, Multivariate, Univariate, linalg};
 use smallvec::SmallVec;
 
-use crate::Series;
+use crate::{Population, Series};
 
 /// Each takes a few flat arrays. Scalar arguments share the first array, in the order given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,8 @@ pub enum Function {
     DrawArray(Multivariate),
     /// The two results of [`Series::sum`], of which only the first has derivatives.
     Series(Series),
+    /// The rates and counts of a [`Population`]: its log probability, and that one's derivatives.
+    Population,
 }
 
 fn side(matrix: &[f64]) -> usize {
@@ -82,6 +84,10 @@ impl Function {
                 Err(_) => out.fill(f64::NAN),
             },
             Function::Series(series) => out.copy_from_slice(&series.sum(first)),
+            Function::Population => {
+                let (rates, counts) = (first, arguments[1]);
+                Population { rates, counts }.evaluate(out);
+            }
             _ => out[0] = self.apply_to_scalars(first),
         }
     }

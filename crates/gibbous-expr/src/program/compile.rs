@@ -590,6 +590,7 @@ impl Compiler<'_> {
             }
             Function::MatrixExp => 200.0 + 3.0 * size.powf(1.5),
             Function::Tally => 10.0 + size,
+            Function::Population => 150.0 * size,
             _ => 30.0 + 5.0 * size,
         };
         let arguments = Run {

@@ -5,6 +5,9 @@
 
 mod finite;
 mod leaf;
+mod line;
+mod lineage;
+mod open_population;
 mod summand;
 mod total;
 
@@ -92,7 +95,10 @@ struct Progress {
 /// A count that is only censored is a leaf, so that is tried first.
 fn collapse_endless(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, Refusal> {
     match leaf::collapse(structure, nodes) {
-        Err(_) if total::is_count(structure.model, nodes[0]) => total::collapse(structure, nodes),
+        Err(_) if total::is_count(structure.model, nodes[0]) => {
+            open_population::holding(structure, nodes)
+                .unwrap_or_else(|| total::collapse(structure, nodes))
+        }
         outcome => outcome,
     }
 }
@@ -191,6 +197,7 @@ impl Progress {
             );
         }
         if scope == Scope::Everything {
+            self.collapsed.sums_states = self.apply(open_population::if_worthwhile) == Ok(true);
             for nodes in sampled_nodes(&self.collapsed.model) {
                 let summed = self.apply(|structure| total::if_worthwhile(structure, &nodes));
                 self.collapsed.sums_states |= summed == Ok(true);

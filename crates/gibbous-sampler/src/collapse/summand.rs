@@ -2,6 +2,7 @@
 
 use gibbous_expr::{Binary, Graph, Id, Node, Series, Unary, Value};
 
+use super::line::affine_in;
 use crate::algebra::{Refusal, Term};
 
 const UNBOUNDED_RATIO: &str = "depends on it in a way that leaves the sum's tail without a bound";
@@ -15,32 +16,7 @@ pub(super) struct Summand {
 
 /// `[a, c]`, if `node` is `a * n + c` in the one unknown that varies.
 fn affine(graph: &mut Graph, node: Id) -> Option<[Value; 2]> {
-    if !graph.facts(node).varying {
-        return Some([Value::ZERO, graph.value(node)]);
-    }
-    match graph.node(node) {
-        Node::Input(_) => Some([Value::ONE, Value::ZERO]),
-        Node::Linear {
-            offset,
-            terms,
-            weights,
-        } => {
-            let parts: Vec<_> = terms.iter().copied().zip(weights.to_vec()).collect();
-            let mut line = [Value::ZERO, Value::constant(offset)];
-            for (term, weight) in parts {
-                let part = affine(graph, term)?;
-                line = [0, 1].map(|k| graph.add(line[k], part[k].scaled(weight)));
-            }
-            Some(line)
-        }
-        Node::Binary(operation @ (Binary::Multiply | Binary::Divide), a, b) => {
-            let is_swapped = operation == Binary::Multiply && graph.facts(b).varying;
-            let (varying, fixed) = if is_swapped { (b, a) } else { (a, b) };
-            let line = affine(graph, varying).filter(|_| !graph.facts(fixed).varying)?;
-            Some(line.map(|part| graph.binary(operation, part, graph.value(fixed))))
-        }
-        _ => None,
-    }
+    affine_in(graph, node, &|_| Some(0))
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@ mod agreement;
 mod collapsed_densities;
 mod collapses;
 mod contract;
+mod count_chains;
 mod exact_kernels;
 mod extremes;
 mod finite;
