@@ -4,7 +4,7 @@ use gibbous_expr::Memory;
 use gibbous_scan::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::block::{Tuning, Workspace};
+use crate::block::{FlipBuffers, FlipTuning, Tuning, Workspace};
 use crate::kernel::Search;
 
 /// The unknowns and the tuning of a chain. Equal states continue identically.
@@ -46,6 +46,7 @@ pub(crate) struct StepState {
     /// Of slice windows.
     pub(crate) widths: Vec<f64>,
     pub(crate) block: Option<Box<Tuning>>,
+    pub(crate) flips: Option<Box<FlipTuning>>,
     /// Proposals at which the density could not be computed.
     pub(crate) invalid: u64,
     pub(crate) divergent: u64,
@@ -74,6 +75,7 @@ pub(crate) struct Scratch {
     pub(crate) numbers: Vec<f64>,
     pub(crate) choices: Vec<u32>,
     pub(crate) searches: Vec<Search>,
+    pub(crate) flips: FlipBuffers,
 }
 
 /// Cuts parts of the given lengths from a buffer, which grows to hold them.

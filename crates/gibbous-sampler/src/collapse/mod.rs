@@ -21,7 +21,7 @@ use gibbous_syntax::Error;
 use crate::State;
 use crate::algebra::Refusal;
 use crate::kernel::Kernel;
-use crate::plan::CollapseReport;
+use crate::plan::{Claims, CollapseReport};
 use crate::select::{Names, nodes_of, sampled_nodes};
 use crate::site::{Analysis, Structure};
 use crate::state::Scratch;
@@ -187,8 +187,9 @@ impl Progress {
     }
 
     /// A refusal here only means that the nodes keep their steps.
-    fn collapse_unasked(&mut self, scope: Scope) {
-        for nodes in sampled_nodes(&self.collapsed.model) {
+    fn collapse_unasked(&mut self, scope: Scope, claims: &Claims) {
+        for mut nodes in sampled_nodes(&self.collapsed.model) {
+            nodes.retain(|&node| !claims.leave_alone(node));
             let _ = self.apply(
                 |structure| match leaf::worth_collapsing(structure, &nodes) {
                     leaves if leaves.is_empty() => Ok(None),
@@ -205,7 +206,9 @@ impl Progress {
             let (model, mut left) = (self.collapsed.model.clone(), Vec::new());
             let summed = self.apply(|structure| {
                 let mut nodes = sampled_nodes(structure.model).concat();
-                nodes.retain(|&node| finite::is_finite(structure, node));
+                nodes.retain(|&node| {
+                    finite::is_finite(structure, node) && !claims.leave_alone(node)
+                });
                 finite::collapse(structure, &nodes, true, &mut left)
             });
             self.collapsed.sums_states |= summed == Ok(true);
@@ -227,6 +230,7 @@ impl Collapsed {
         model: &Arc<Model>,
         asked: &[Selector],
         scope: Scope,
+        claims: &Claims,
     ) -> Result<(Collapsed, Analysis), Error> {
         let collapsed = Collapsed {
             model: model.clone(),
@@ -241,7 +245,7 @@ impl Collapsed {
         };
         progress.collapse_asked(model, asked)?;
         if scope != Scope::Nothing {
-            progress.collapse_unasked(scope);
+            progress.collapse_unasked(scope, claims);
         }
         let analysis = progress
             .analysis

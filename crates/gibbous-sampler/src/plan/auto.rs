@@ -2,6 +2,7 @@
 
 use gibbous_scan::Scan;
 
+use super::claims::Claims;
 use super::design::{Draft, dimension_of};
 use super::expand::single_site_order;
 use super::group::{Group, groups_of};
@@ -54,8 +55,10 @@ pub(super) struct Candidates<'g> {
 }
 
 impl Survey {
-    pub(super) fn of(builder: &Builder) -> Survey {
-        let (groups, others) = groups_of(builder.structure, &builder.names.sampled.concat(), true);
+    pub(super) fn of(builder: &Builder, claims: &Claims) -> Survey {
+        let mut nodes = builder.names.sampled.concat();
+        nodes.retain(|&node| !claims.holds(node));
+        let (groups, others) = groups_of(builder.structure, &nodes, true);
         Survey { groups, others }
     }
 

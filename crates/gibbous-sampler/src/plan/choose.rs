@@ -8,6 +8,7 @@ use gibbous_syntax::Error;
 
 use super::Settings;
 use super::auto::{Strategy, Survey};
+use super::claims::Claims;
 use super::labels::{Symmetry, classes_of};
 use super::pilot::Trial;
 use super::schedule::Schedule;
@@ -39,11 +40,13 @@ pub(super) fn choose(
     settings: &Settings,
 ) -> Result<(Collapsed, Schedule), Error> {
     let (mut collapses, mut candidates, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    let claims = Claims::of(model, &settings.collapse)?;
     for scope in [Scope::Everything, Scope::ContinuousOnly] {
-        let (collapsed, analysis) = Collapsed::new(model, &settings.collapse, scope)?;
+        let (collapsed, analysis) = Collapsed::new(model, &settings.collapse, scope, &claims)?;
         let structure = Structure::with(&collapsed.model, analysis);
         let own = try_strategies(
             &mut Builder::new(&structure, model),
+            &claims,
             collapsed.sums_states,
             settings.seed,
             &mut notes,
@@ -102,11 +105,12 @@ pub(super) fn choose(
 /// Builds and tries strategies until one is good enough. There is always at least one.
 fn try_strategies(
     builder: &mut Builder,
+    claims: &Claims,
     sums_states: bool,
     seed: u64,
     notes: &mut Vec<String>,
 ) -> Vec<Candidate> {
-    let survey = Survey::of(builder);
+    let survey = Survey::of(builder, claims);
     let drafts = survey.candidates(builder);
     let model = builder.structure.model;
     let has_discrete = survey.has_discrete() || sums_states;
@@ -143,6 +147,7 @@ fn try_strategies(
             Ok(mut parts) => {
                 let labels = Labels::of(builder, start.as_deref().filter(|_| sums_states));
                 parts.splice(..0, labels.moves);
+                parts.extend(claims.stages(&builder.names).map(Scan::Step));
                 let scan = if parts.len() == 1 {
                     parts.remove(0)
                 } else {

@@ -3,6 +3,7 @@
 mod auto;
 pub(crate) mod batch;
 mod choose;
+mod claims;
 mod design;
 mod expand;
 mod explore;
@@ -12,6 +13,7 @@ pub(crate) mod method;
 mod pilot;
 mod report;
 mod schedule;
+mod selection;
 mod stage;
 mod step;
 
@@ -23,6 +25,7 @@ use gibbous_scan::{Chain, Purpose, Request, Scan, Selector, chain_key};
 use gibbous_syntax::{Data, Error};
 
 use self::choose::choose;
+pub(crate) use self::claims::Claims;
 use self::expand::{check_coverage, check_picks, expand};
 use self::explore::best_start;
 pub use self::report::{CollapseReport, Report, StepReport};
@@ -78,7 +81,12 @@ pub struct Incident {
 
 /// The collapses and the scan that a user has spelt out.
 fn follow(model: &Arc<Model>, settings: &Settings) -> Result<(Collapsed, Schedule), Error> {
-    let (collapsed, analysis) = Collapsed::new(model, &settings.collapse, Scope::Nothing)?;
+    let (collapsed, analysis) = Collapsed::new(
+        model,
+        &settings.collapse,
+        Scope::Nothing,
+        &Claims::default(),
+    )?;
     let structure = Structure::with(&collapsed.model, analysis);
     let mut builder = Builder::new(&structure, model);
     let orders = expand(&builder.names, settings.scan.clone())?;

@@ -7,6 +7,7 @@ use gibbous_scan::{Request, Scan};
 use gibbous_syntax::Error;
 
 use super::batch::Batcher;
+use super::claims;
 use super::design::{Draft, dimension_of};
 use super::expand::Order;
 use super::group::groups_of;
@@ -183,6 +184,12 @@ impl<'a> Builder<'a> {
             ));
         }
         let (groups, others) = groups_of(structure, nodes, wish == Wish::Hmc);
+        if !others.is_empty() && matches!(wish, Wish::Best | Wish::Marginal) {
+            let built = claims::asked(structure, &self.names, nodes);
+            if built.is_ok() || wish == Wish::Marginal {
+                return Ok(vec![built?]);
+            }
+        }
         let groups: Vec<_> = groups.iter().collect();
         let is_continuous = others.first().map_or(Ok(()), |&node| {
             Err(Refusal {
