@@ -1,5 +1,6 @@
 //! The ways to update a batch of conditionally independent sites, one lane each.
 
+mod allocation;
 mod enumerate;
 pub(crate) mod exact;
 mod lattice;
@@ -12,6 +13,7 @@ mod target;
 use gibbous_math::Stream;
 use gibbous_scan::{Context, Footprint};
 
+pub(crate) use allocation::Allocation;
 pub(crate) use enumerate::Enumerate;
 pub(crate) use line::Move;
 pub(crate) use relabel::{Labelling, Relabel};

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use gibbous_graph::{Model, Reach};
+use gibbous_math::Space;
 use gibbous_scan::{Context, Footprint, Selector};
 use gibbous_syntax::Error;
 
@@ -13,10 +14,13 @@ use super::report::abbreviate;
 use super::selection::{self, MOST_ALWAYS_IN};
 use super::stage::Stage;
 use crate::algebra::Refusal;
-use crate::kernel::{Kernel, Turn};
+use crate::kernel::{Allocation, Kernel, Turn};
 use crate::select::{Names, nodes_of, sampled_nodes};
 use crate::site::{Analysis, Structure};
 use crate::state::StepState;
+
+/// Up to this many elements of Dirichlet nodes, it is better to sum the labels out.
+const LARGEST_SUMMED: usize = 300;
 
 /// A block, which the rival scans of a trial share.
 #[derive(Clone)]
@@ -52,9 +56,26 @@ fn flips(structure: &Structure, nodes: &[u32], is_asked: bool) -> Result<Claim, 
     })
 }
 
+fn allocation(structure: &Structure, nodes: &[u32], is_asked: bool) -> Result<Claim, Refusal> {
+    let kernel = Allocation::new(structure, nodes)?;
+    if !is_asked && kernel.elements() <= LARGEST_SUMMED {
+        return Err(Refusal::because("its labels are better summed out"));
+    }
+    Ok(Claim {
+        method: "labels from counts, then Dirichlet draws",
+        nodes: kernel.nodes(),
+        integrated: kernel.dirichlet_nodes().to_vec(),
+        kernel: Arc::new(kernel),
+    })
+}
+
 /// The block that a scan asks for with these nodes, some of which are discrete.
 pub(super) fn asked(structure: &Structure, names: &Names, nodes: &[u32]) -> Result<Built, Refusal> {
-    let claim = flips(structure, nodes, true)?;
+    let is_simplex = |&node: &u32| structure.model.space(node) == Space::Simplex;
+    let claim = match allocation(structure, nodes, true) {
+        Err(why) if nodes.iter().any(is_simplex) => flips(structure, nodes, true).or(Err(why))?,
+        found => found.or_else(|_| flips(structure, nodes, true))?,
+    };
     let held: foldhash::HashSet<_> = claim.nodes.iter().collect();
     match nodes.iter().find(|node| !held.contains(node)) {
         Some(&node) => Err(Refusal {
@@ -77,7 +98,7 @@ impl Claims {
             is_touched: vec![false; model.factor_count() as usize],
         };
         let mut reach = Reach::default();
-        for find in [flips] {
+        for find in [allocation, flips] {
             let Ok(claim) = find(structure, &free, false) else {
                 continue;
             };

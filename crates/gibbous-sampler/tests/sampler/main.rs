@@ -1,6 +1,7 @@
 //! Kernels, scans, starting values and the chain contract, through the public API.
 
 mod agreement;
+mod allocation;
 mod collapsed_densities;
 mod collapses;
 mod contract;
