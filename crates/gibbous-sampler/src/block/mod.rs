@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use self::chart::{Bounds, Chart};
 pub(crate) use self::chart::{dimension, is_count};
 use self::field::{Curvature, Curved, Field};
-pub(crate) use self::flips::{FlipBuffers, FlipDesign, FlipTuning, Flips, find_switches};
+pub(crate) use self::flips::{FlipBuffers, FlipDesign, FlipTuning, Flips, Share, find_switches};
 use self::hamiltonian::{Dynamics, slice_on_ellipse};
 pub(crate) use self::lower::check_normal;
 use self::metric::{Learner, Window};

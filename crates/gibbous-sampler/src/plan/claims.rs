@@ -43,7 +43,8 @@ pub(crate) struct Claims {
 fn flips(structure: &Structure, nodes: &[u32], is_asked: bool) -> Result<Claim, Refusal> {
     let most_always_in = if is_asked { usize::MAX } else { MOST_ALWAYS_IN };
     let design = selection::design(structure, nodes, most_always_in)?;
-    let (kernel, integrated) = (selection::kernel(structure, &design)?, design.field());
+    let (kernel, mut integrated) = (selection::kernel(structure, &design)?, design.field());
+    integrated.extend(design.share.iter().map(|share| share.node));
     if !is_asked && integrated.len() > MOST_ALWAYS_IN && 20 * kernel.neighbours() < integrated.len()
     {
         return Err(Refusal::because("a dense factor would waste its sparsity"));

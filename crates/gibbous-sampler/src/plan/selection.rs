@@ -6,7 +6,7 @@ use gibbous_graph::Reach;
 use super::design::MOST_SCALES;
 use super::group::{Group, groups_of};
 use crate::algebra::Refusal;
-use crate::block::{FlipDesign, Flips, check_normal, find_switches};
+use crate::block::{FlipDesign, Flips, Share, check_normal, find_switches};
 use crate::site::Structure;
 
 /// The table of cross-products is dense.
@@ -29,6 +29,8 @@ pub(super) fn design(
     let coefficients = switches.iter().flat_map(|switch| &switch.coefficients);
     let mut always_in = coefficients.filter(|&&(_, is_gated)| !is_gated).count();
     let mut design = FlipDesign {
+        share: Share::find(structure, &switches)
+            .filter(|share| nodes.binary_search(&share.node).is_ok()),
         switches,
         steady: Vec::new(),
         scales: Vec::new(),
@@ -36,7 +38,7 @@ pub(super) fn design(
     let switched = design.field();
     if switched.is_empty() {
         return Err(Refusal::because(
-            "it has discrete nodes, but none that switches a normal coefficient",
+            "part of it is discrete, yet switches no normal coefficient",
         ));
     } else if switched.len() > LARGEST_FIELD || always_in > most_always_in {
         return Err(Refusal::because("it has too many coefficients"));

@@ -151,6 +151,38 @@ fn scales_and_coefficients_keep_the_joint_law() {
 }
 
 #[test]
+fn a_beta_inclusion_probability_is_integrated_out() {
+    Case {
+        model: SPIKE_AND_SLAB,
+        constants: PREDICTORS,
+        scan: "auto",
+        methods: &["[a, p, sd, tau, g, e]: marginal flips, then normal draw"],
+        twin: Twin::Edits("dbeta(2, 2)", "dbeta(2, 3)"),
+        ..CASE
+    }
+    .check();
+
+    let switches = regression("g[k] ~ dbern(p)  e[k] ~ dnorm(0, 0.5)  b[k] <- g[k] * e[k]");
+    let plan = plan_for(
+        &format!("p ~ dbeta(1, 2)  {switches}"),
+        0.0,
+        "marginal[p, a, g, e]",
+    );
+    // Proportional to `m! (4 - m)!` for `m` predictors.
+    let priors: [f64; 4] = [24.0, 6.0, 4.0, 6.0];
+    let ln_weight = |pattern: usize| {
+        ln_evidence([0, 1, 2].map(|k| [0.0, 2.0 * (pattern >> k & 1) as f64]))
+            + priors[pattern.count_ones() as usize].ln()
+    };
+    assert_law(
+        &trace(&plan, &indicators(3), 60_000),
+        2,
+        0.0,
+        &Vec::from_iter((0..8).map(ln_weight)),
+    );
+}
+
+#[test]
 fn switched_priors_with_an_unknown_mean_keep_the_joint_law() {
     Case {
         model: "m ~ dnorm(0, 1)  t ~ dgamma(3, 3)
@@ -225,7 +257,7 @@ fn other_uses_of_an_indicator_are_refused() {
 fn the_block_parses_back_and_resumes() {
     assert_eq!(
         plan_for(SPIKE_AND_SLAB, 0.0, "auto").report().scan,
-        "cycle(p, marginal[a, sd, tau, g, e])"
+        "marginal[a, p, sd, tau, g, e]"
     );
     assert_reproducible(|scan| plan_for(SPIKE_AND_SLAB, 0.0, scan));
 }

@@ -4,6 +4,7 @@
 //! costs `q^2` however many are out.
 
 mod regression;
+mod share;
 mod stack;
 mod switches;
 
@@ -16,6 +17,7 @@ use gibbous_scan::{Context, Footprint};
 use serde::{Deserialize, Serialize};
 
 use self::regression::Regression;
+pub(crate) use self::share::Share;
 use self::stack::Stack;
 use self::switches::sort_factors;
 pub(crate) use self::switches::{Switch, find_switches};
@@ -43,6 +45,7 @@ pub(crate) struct FlipDesign {
     pub(crate) steady: Vec<u32>,
     /// In increasing order.
     pub(crate) scales: Vec<u32>,
+    pub(crate) share: Option<Share>,
 }
 
 pub(crate) struct Flips {
@@ -53,6 +56,9 @@ pub(crate) struct Flips {
     slots: Vec<u32>,
     regression: Regression,
     scales: Chart,
+    share: Option<Share>,
+    /// What the share adds to the log density, by the number of switches at 1.
+    ln_patterns: Vec<f64>,
     /// Pairs of switches that can stand in for each other.
     rivals: Vec<[usize; 2]>,
 }
@@ -94,6 +100,7 @@ impl FlipDesign {
         switches
             .chain(self.field())
             .chain(self.scales.iter().copied())
+            .chain(self.share.iter().map(|share| share.node))
             .collect()
     }
 }
@@ -106,7 +113,15 @@ impl Flips {
         factors: &[u32],
     ) -> Result<Flips, Refusal> {
         let field = design.field();
-        let sorted = sort_factors(model, &design.switches, &field, factors)?;
+        let mut sorted = sort_factors(model, &design.switches, &field, factors)?;
+        let mut ln_patterns = vec![0.0; design.switches.len() + 1];
+        if let Some(share) = &design.share {
+            ln_patterns = share.ln_patterns();
+            sorted.shared.retain(|&index| index != share.node);
+            for (own, switch) in sorted.own.iter_mut().zip(&design.switches) {
+                own.retain(|&index| index != switch.node);
+            }
+        }
         let slots: Vec<_> = field.iter().flat_map(|&node| model.slots(node)).collect();
         let regression = Regression::new(model, &design.switches, &slots, &sorted)?;
         let span = |end: &mut usize, switch: &Switch| {
@@ -118,6 +133,8 @@ impl Flips {
             switches: design.switches.clone(),
             rivals: rivals(&regression, &spans),
             spans,
+            share: design.share.clone(),
+            ln_patterns,
             slots,
             regression,
             scales: Chart::new(model, &design.scales, Bounds::Fixed),
@@ -258,6 +275,7 @@ impl Flips {
         &self,
         switches: &[usize],
         settings: &mut [usize],
+        ones: &mut usize,
         fit: &mut Fit,
         rng: &mut Stream,
     ) -> Option<()> {
@@ -279,22 +297,28 @@ impl Flips {
         };
         // The present settings go last, since they mostly stay.
         let ln_ratio = enter_all(1)? - enter_all(0)?;
+        let new_ones = switches
+            .iter()
+            .fold(*ones, |count, &switch| count + 1 - 2 * settings[switch]);
+        let ln_ratio = ln_ratio + self.ln_patterns[new_ones] - self.ln_patterns[*ones];
         // The chance is the least of 1, `r` and `EVEN_CHANCE * sqrt(r)`, which is in detailed balance.
         if -rng.exponential() < ln_ratio.min(EVEN_CHANCE.ln() + 0.5 * ln_ratio) {
             enter_all(1)?;
+            *ones = new_ones;
             switches.iter().for_each(|&switch| settings[switch] ^= 1);
         }
         Some(())
     }
 
     fn sweep(&self, settings: &mut [usize], fit: &mut Fit, rng: &mut Stream) -> Option<()> {
+        let mut ones = settings.iter().sum();
         for switch in 0..settings.len() {
-            self.try_flip(&[switch], settings, fit, rng)?;
+            self.try_flip(&[switch], settings, &mut ones, fit, rng)?;
         }
         for pair in &self.rivals {
             let [first, second] = pair.map(|switch| settings[switch] == self.switches[switch].on);
             if first != second {
-                self.try_flip(pair, settings, fit, rng)?;
+                self.try_flip(pair, settings, &mut ones, fit, rng)?;
             }
         }
         Some(())
@@ -364,6 +388,9 @@ impl Flips {
         }
         self.sweep(&mut flips.settings, &mut flips.fit, rng)?;
 
+        if let Some(share) = &self.share {
+            values[share.slot as usize] = share.draw(flips.settings.iter().sum(), rng);
+        }
         let field = self.locate(&flips.fit, numbers, || rng.normal());
         self.slots
             .iter()
@@ -467,7 +494,12 @@ impl Kernel for Flips {
         let switches = self.switches.iter().map(|switch| switch.slot);
         let moved: Vec<_> = switches.chain(self.scales.slots.iter().copied()).collect();
         Footprint {
-            writes: [&moved[..], &self.slots].concat(),
+            writes: moved
+                .iter()
+                .chain(&self.slots)
+                .copied()
+                .chain(self.share.iter().map(|share| share.slot))
+                .collect(),
             reads: self.regression.reads().chain(moved).collect(),
         }
     }
