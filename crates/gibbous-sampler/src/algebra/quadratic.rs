@@ -18,6 +18,8 @@ pub(crate) struct Quadratic {
 /// What is wanted of an expansion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fidelity {
+    /// Only whether there is one. It comes back empty.
+    Existence,
     UpToConstant,
     WithConstant,
     /// Squares of curves become squares of their tangents (Gauss-Newton), and other curves are left out.
@@ -109,12 +111,15 @@ impl Quadratic {
                 || factors_of(graph, term.basis).1.is_some()
                 || matches!(graph.node(term.basis), Node::Input(_))
         };
-        let terms: Vec<_> = terms.iter().filter(|term| is_used(graph, term)).collect();
+        let mut terms: Vec<_> = terms.iter().filter(|term| is_used(graph, term)).collect();
         for term in &terms {
             let (a, b) = factors_of(graph, term.basis);
             if !affine.find(graph, a) || b.is_some_and(|b| b != a && !affine.find(graph, b)) {
                 return Err(Refusal::at(term, "is not normal with a mean linear in it"));
             }
+        }
+        if fidelity == Fidelity::Existence {
+            terms.clear();
         }
         let (mut precision, mut shift, mut constant) = (
             Products::default(),

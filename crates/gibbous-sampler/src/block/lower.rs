@@ -200,6 +200,6 @@ pub(crate) fn check_normal(
         .chain(jacobians)
         .collect();
     Lowered::new(model, &summands, |slot| is_member(slot).then_some(slot))
-        .quadratic(Fidelity::UpToConstant)
+        .quadratic(Fidelity::Existence)
         .map(drop)
 }
