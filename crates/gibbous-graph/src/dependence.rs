@@ -151,6 +151,15 @@ impl Dependence {
         Dependence { starts, users }
     }
 
+    /// The one node that uses this one, factors aside.
+    pub fn only_user(&self, node: Id) -> Option<Id> {
+        let mut users = self.users(node).iter().filter(|&&user| user < FACTOR);
+        users
+            .next()
+            .filter(|_| users.next().is_none())
+            .map(|&user| Id::new(user as usize))
+    }
+
     #[inline]
     fn users(&self, node: Id) -> &[u32] {
         &self.users[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]

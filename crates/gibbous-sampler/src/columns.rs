@@ -1,7 +1,7 @@
 //! Choosing what a run records.
 
 use foldhash::HashSet;
-use gibbous_expr::Id;
+use gibbous_expr::{Function, Id, Node};
 use gibbous_graph::{Element, Model, Reach};
 use gibbous_scan::Selector;
 use gibbous_syntax::Error;
@@ -37,12 +37,16 @@ pub struct Columns {
     /// Large latent arrays that the default leaves out, with their numbers of unknowns.
     pub left_out: Vec<(String, usize)>,
     seen: HashSet<(usize, usize)>,
+    /// What goes into `sort`, whose labels mean nothing, and what comes out.
+    unsorted: HashSet<Id>,
+    sorted: HashSet<Id>,
 }
 
 impl Columns {
     /// The selected elements or, if there are no selectors, the parameters; then the watched ones.
     pub fn choose(model: &Model, selectors: &[Selector]) -> Result<Columns, Error> {
         let mut chosen = Columns::default();
+        chosen.find_sorted(model);
         for selector in selectors {
             if selector.name == "deviance" && model.find_variable("deviance").is_none() {
                 if !chosen
@@ -82,8 +86,36 @@ impl Columns {
         if selectors.is_empty() {
             chosen.add_parameters(model, &unknowns);
         }
-        chosen.add_watched(model, &unknowns);
+        chosen.add_watched(model);
         Ok(chosen)
+    }
+
+    fn find_sorted(&mut self, model: &Model) {
+        let graph = model.graph();
+        for id in (0..graph.len()).map(Id::new) {
+            let Node::Call {
+                function: Function::Sort,
+                arguments,
+                results,
+            } = graph.node(id)
+            else {
+                continue;
+            };
+            let inputs = graph.items(graph.items(arguments)[0]);
+            let prior_of = |input: Id| {
+                model
+                    .slot(input)
+                    .map(|slot| &model.prior(slot).arguments[1..])
+            };
+            if inputs
+                .iter()
+                .all(|&input| prior_of(input).is_some() && prior_of(input) == prior_of(inputs[0]))
+            {
+                self.unsorted.extend(inputs);
+                self.sorted
+                    .extend((1..=results as usize).map(|k| Id::new(id.index() + k)));
+            }
+        }
     }
 
     fn add(&mut self, model: &Model, variable: usize, element: usize, is_monitored: bool) {
@@ -127,30 +159,43 @@ impl Columns {
                 || model.unknowns().is_empty()
             {
                 let is_wanted = |&element: &usize| match variable.element(element) {
-                    Element::Node(node) => !slots.is_empty() || !feeding.contains(node),
+                    Element::Node(node) if self.unsorted.contains(&node) => false,
+                    Element::Node(node) => {
+                        !slots.is_empty() || !feeding.contains(node) || self.sorted.contains(&node)
+                    }
                     _ => model.unknowns().is_empty(),
                 };
-                (0..variable.size())
-                    .filter(is_wanted)
+                let wanted: Vec<_> = (0..variable.size()).filter(is_wanted).collect();
+                wanted
+                    .into_iter()
                     .for_each(|element| self.add(model, index, element, true));
             }
         }
     }
 
     /// Redrawn quantities can look well mixed above a stuck scale, so the verdict sees these too.
-    fn add_watched(&mut self, model: &Model, unknowns: &[Vec<u32>]) {
-        for (variable, slots) in unknowns
+    fn add_watched(&mut self, model: &Model) {
+        for (index, variable) in model
+            .variables()
             .iter()
             .enumerate()
-            .filter(|(_, slots)| slots.len() <= LARGEST_DEFAULT)
+            .filter(|(_, variable)| variable.size() <= LARGEST_DEFAULT)
         {
-            for &slot in slots.iter().filter(|&&slot| is_parameter(model, slot)) {
-                self.add(
-                    model,
-                    variable,
-                    model.unknowns()[slot as usize].element as usize,
-                    false,
-                );
+            for element in 0..variable.size() {
+                let Element::Node(node) = variable.element(element) else {
+                    continue;
+                };
+                let is_own = |slot: u32| {
+                    model.prior(slot).variable == index
+                        && model.unknowns()[slot as usize].element as usize == element
+                };
+                let is_watched = model
+                    .slot(node)
+                    .is_some_and(|slot| is_own(slot) && is_parameter(model, slot))
+                    && !self.unsorted.contains(&node);
+                if is_watched || self.sorted.contains(&node) {
+                    self.add(model, index, element, false);
+                }
             }
         }
         if (0..model.unknowns().len() as u32).any(|slot| model.prior(slot).is_informative) {

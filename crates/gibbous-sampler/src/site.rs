@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use gibbous_expr::{Id, Node};
+use gibbous_expr::{Binary, Id, Node};
 use gibbous_graph::{Dependence, Law, Model, Reach};
 use gibbous_math::Space;
 use gibbous_syntax::Error;
@@ -154,6 +154,17 @@ impl<'a> Structure<'a> {
         ties.sort_unstable();
         ties.dedup();
         ties.into_iter().map(|tie| &self.analysis.ties[tie])
+    }
+
+    /// The continuous factor that a scalar node is multiplied by wherever it is used.
+    pub(crate) fn only_multiplier(&self, node: u32) -> Option<Id> {
+        let (graph, value) = (self.model.graph(), self.model.factor(node).value);
+        let Node::Binary(Binary::Multiply, a, b) =
+            graph.node(self.analysis.dependence.only_user(value)?)
+        else {
+            return None;
+        };
+        Some(if a == value { b } else { a }).filter(|&other| !graph.facts(other).integer)
     }
 
     pub(crate) fn is_tied(&self, factor: u32) -> bool {

@@ -1,5 +1,7 @@
 //! Unconstrained coordinates for continuous nodes, as expressions.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use gibbous_expr::{
     Binary, Copier, Facts, Graph, Id, Inputs, Library, Memory, Program, Summation, Unary, Value,
@@ -50,7 +52,7 @@ fn may_have_moving_bounds(factor: &Factor) -> bool {
             ))
 }
 
-/// Whether a node's values are its coordinates.
+/// Whether a node needs no chart.
 pub(super) fn is_plain(model: &Model, node: u32) -> bool {
     let facts = |slot: u32| model.graph().facts(model.unknowns()[slot as usize].node);
     let is_unbounded =
@@ -294,6 +296,7 @@ pub(super) struct Charted<'a, F> {
     /// The first coordinate of the node whose first slot this is, if it is charted.
     locate: F,
     kind: Bounds,
+    multipliers: Option<&'a HashMap<u32, Id>>,
     made: HashMap<u32, (Vec<Value>, Value)>,
 }
 
@@ -303,7 +306,17 @@ impl<'a, F: Fn(u32) -> Option<u32>> Charted<'a, F> {
             model,
             locate,
             kind,
+            multipliers: None,
             made: HashMap::default(),
+        }
+    }
+
+    /// Copies the multipliers now, since they may come later in the graph than their nodes.
+    pub(super) fn with_multipliers(mut self, chart: &'a Chart, copier: &mut Copier) -> Self {
+        copier.copy(chart.distinct_multipliers.iter().copied(), &mut self);
+        Charted {
+            multipliers: Some(&chart.multipliers).filter(|multipliers| !multipliers.is_empty()),
+            ..self
         }
     }
 
@@ -346,6 +359,15 @@ impl<F: Fn(u32) -> Option<u32>> Inputs for Charted<'_, F> {
         let coordinate = |graph: &mut Graph, k: u32| {
             Value::of(graph.input(FIRST_COORDINATE + first + k, Facts::ANY.varying(true)))
         };
+        if let Some(&multiplier) = self
+            .multipliers
+            .and_then(|multipliers| multipliers.get(&node))
+        {
+            let (multiplier, graph) = (copier.get(multiplier), &mut copier.target);
+            let (product, size) = (coordinate(graph, 0), graph.unary(Unary::Abs, multiplier));
+            self.made.insert(node, (Vec::new(), -graph.ln(size)));
+            return graph.divide(product, multiplier);
+        }
         if facts == Facts::ANY
             && model.prior(slot).bounds.is_none()
             && model.prior(slot).law == Law::Scalar(Univariate::Normal)
@@ -374,6 +396,8 @@ pub(super) struct Chart {
     firsts: Vec<(u32, u32)>,
     /// To coordinates and from them; `None` if the values are the coordinates.
     programs: Option<[Program; 2]>,
+    multipliers: HashMap<u32, Id>,
+    distinct_multipliers: Vec<Id>,
     /// The open interval that each value lies in.
     ranges: Vec<Facts>,
 }
@@ -381,18 +405,36 @@ pub(super) struct Chart {
 impl Chart {
     /// `nodes` are in increasing order, and each has a [`dimension`].
     pub(super) fn new(model: &Model, nodes: &[u32], kind: Bounds) -> Self {
+        Chart::multiplied(model, nodes, kind, HashMap::default())
+    }
+
+    /// One in which some normal nodes' coordinates are their values times a multiplier.
+    pub(super) fn multiplied(
+        model: &Model,
+        nodes: &[u32],
+        kind: Bounds,
+        multipliers: HashMap<u32, Id>,
+    ) -> Self {
+        let distinct_multipliers = multipliers
+            .values()
+            .copied()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let mut chart = Chart {
             slots: Vec::new(),
             is_curved: Vec::new(),
             counts: Vec::new(),
             firsts: Vec::new(),
             programs: None,
+            multipliers,
+            distinct_multipliers,
             ranges: Vec::new(),
         };
         let mut is_all_plain = true;
         for &node in nodes {
             let (slots, is_plain) = (model.slots(node), is_plain(model, node));
-            is_all_plain &= is_plain;
+            is_all_plain &= chart.is_plain(model, node);
             chart.firsts.push((slots[0], chart.dimension() as u32));
             chart
                 .counts
@@ -421,6 +463,11 @@ impl Chart {
         chart
     }
 
+    /// Whether a node's values are its coordinates.
+    pub(super) fn is_plain(&self, model: &Model, node: u32) -> bool {
+        is_plain(model, node) && !self.multipliers.contains_key(&node)
+    }
+
     fn inputs<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = Id> + 'a {
         self.slots
             .iter()
@@ -436,7 +483,10 @@ impl Chart {
         let roots = self
             .inputs(model)
             .chain(bounded.flat_map(|factor| factor.arguments).copied());
-        copier.copy(roots, &mut Charted::new(model, kind, |_| None));
+        copier.copy(
+            roots.chain(self.distinct_multipliers.iter().copied()),
+            &mut Charted::new(model, kind, |_| None),
+        );
         let mut coordinates = Vec::new();
         for &node in nodes {
             let x: Vec<_> = model
@@ -444,16 +494,22 @@ impl Chart {
                 .iter()
                 .map(|&slot| copier.get(model.unknowns()[slot as usize].node))
                 .collect();
-            coordinates.extend(to_coordinates(model, node, kind, &x, &mut copier));
+            match self
+                .multipliers
+                .get(&node)
+                .map(|&multiplier| copier.get(multiplier))
+            {
+                Some(multiplier) => coordinates.push(copier.target.multiply(x[0], multiplier)),
+                None => coordinates.extend(to_coordinates(model, node, kind, &x, &mut copier)),
+            }
         }
         compile(&mut copier.target, &coordinates)
     }
 
     fn compile_outward(&self, model: &Model, nodes: &[u32], kind: Bounds) -> Program {
-        let (mut copier, mut charted) = (
-            Copier::new(model.graph(), self.slots.len()),
-            Charted::new(model, kind, |slot| self.locate(slot)),
-        );
+        let mut copier = Copier::new(model.graph(), self.slots.len());
+        let mut charted =
+            Charted::new(model, kind, |slot| self.locate(slot)).with_multipliers(self, &mut copier);
         copier.copy(self.inputs(model), &mut charted);
         let mut outputs = vec![
             copier

@@ -10,7 +10,7 @@ use gibbous_expr::{Id, Memory, Node};
 use gibbous_graph::Model;
 use gibbous_sparse::{Factor, Pattern};
 
-use super::chart::{Bounds, Chart, is_plain};
+use super::chart::Chart;
 use super::lower::{Lowered, NormalPart, Summand, has_normal_jacobian};
 use super::normal_like::precision_of;
 use super::scattered::Scattered;
@@ -107,22 +107,29 @@ fn shares(summands: &[Summand]) -> Vec<&[Summand]> {
     shares_of(summands, FACTORS_PER_PART)
 }
 
-fn jacobians<'a>(model: &'a Model, nodes: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
-    nodes.iter().copied().filter(|&node| !is_plain(model, node))
+fn jacobians<'a>(
+    model: &'a Model,
+    chart: &'a Chart,
+    nodes: &'a [u32],
+) -> impl Iterator<Item = u32> + 'a {
+    nodes
+        .iter()
+        .copied()
+        .filter(|&node| !chart.is_plain(model, node))
 }
 
 impl Field {
     /// Fails unless `factors` are jointly normal in the coordinates of `nodes`.
     pub(super) fn normal(
         model: &Arc<Model>,
+        chart: Chart,
         nodes: &[u32],
         factors: &[u32],
     ) -> Result<Field, Refusal> {
-        let chart = Chart::new(model, nodes, Bounds::Moving);
         let summands: Vec<_> = factors
             .iter()
             .map(|&index| Summand::Density(index))
-            .chain(jacobians(model, nodes).map(Summand::Jacobian))
+            .chain(jacobians(model, &chart, nodes).map(Summand::Jacobian))
             .collect();
         let shares = shares(&summands);
         let parts = map_in_order(&shares, shares.len() > 4, |share| {
@@ -134,10 +141,10 @@ impl Field {
 
     pub(super) fn smooth(
         model: &Arc<Model>,
+        chart: Chart,
         nodes: &[u32],
         factors: &[u32],
     ) -> Result<Field, Refusal> {
-        let chart = Chart::new(model, nodes, Bounds::Moving);
         let [modelled, others] = split_by_formula(model, &chart, nodes, factors);
         // What is left of a collapse has large factors, of which fewer fit in cache.
         let per_part = (8 * FACTORS_PER_PART * model.informative_factors().count()
@@ -377,7 +384,7 @@ fn split_by_formula(
     factors.iter().for_each(|&index| {
         summands[usize::from(!has_formula(index))].push(Summand::Density(index))
     });
-    for node in jacobians(model, nodes) {
+    for node in jacobians(model, chart, nodes) {
         summands[usize::from(!(has_formula(node) && has_normal_jacobian(model, node)))]
             .push(Summand::Jacobian(node));
     }

@@ -46,10 +46,20 @@ impl<'a> Lowered<'a> {
         summands: &[Summand],
         locate: impl Fn(u32) -> Option<u32>,
     ) -> Self {
-        let (mut copier, mut charted) = (
+        Lowered::through(
+            model,
+            summands,
             Copier::new(model.graph(), 3 * summands.len()),
             Charted::new(model, Bounds::Moving, locate),
-        );
+        )
+    }
+
+    fn through(
+        model: &'a Model,
+        summands: &[Summand],
+        mut copier: Copier<'a>,
+        mut charted: Charted<impl Fn(u32) -> Option<u32>>,
+    ) -> Self {
         let roots = summands.iter().flat_map(|summand| match *summand {
             Summand::Density(index) => model.factor(index).arguments,
             Summand::Jacobian(node) => model.value_nodes(node),
@@ -77,7 +87,10 @@ impl<'a> Lowered<'a> {
     }
 
     pub(super) fn in_chart(model: &'a Model, summands: &[Summand], chart: &Chart) -> Self {
-        Lowered::new(model, summands, |slot| chart.locate(slot))
+        let mut copier = Copier::new(model.graph(), 3 * summands.len());
+        let charted = Charted::new(model, Bounds::Moving, |slot| chart.locate(slot))
+            .with_multipliers(chart, &mut copier);
+        Lowered::through(model, summands, copier, charted)
     }
 
     /// The varying terms, and the total of the others.

@@ -19,6 +19,8 @@ mod workspace;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use gibbous_expr::Id;
 use gibbous_graph::{Model, Reach};
 use gibbous_math::Stream;
 use gibbous_math::special::LN_SQRT_2PI;
@@ -55,6 +57,8 @@ const ITERATION_OVERHEAD: f64 = 600.0;
 pub(crate) struct Design {
     pub(crate) field: Vec<u32>,
     pub(crate) scales: Vec<u32>,
+    /// Normal nodes of the field whose coordinate is their value times this, which no node of the field changes.
+    pub(crate) multipliers: HashMap<u32, Id>,
     pub(crate) is_normal: bool,
 }
 
@@ -107,6 +111,12 @@ impl Block {
         let is_whole = reach.nodes.iter().all(|&node| model.slot(node).is_none());
         let field = build(
             model,
+            Chart::multiplied(
+                model,
+                &design.field,
+                Bounds::Moving,
+                design.multipliers.clone(),
+            ),
             &design.field,
             &[factors, if is_whole { &others } else { &[] }].concat(),
         )?;

@@ -8,6 +8,7 @@ mod leaf;
 mod line;
 mod lineage;
 mod open_population;
+mod polynomial;
 mod summand;
 mod total;
 

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use gibbous_expr::{Function, Graph, Id, Program, Series, Summation};
+use gibbous_expr::{Function, Graph, Id, Program, Series, Summation, Unary};
 use gibbous_graph::{Law, Model, Reach};
 use gibbous_math::{Key, Univariate};
 
 use super::finite::is_finite;
 use super::leaf::add_at_means;
+use super::polynomial::Polynomial;
 use super::summand::Summand;
 use super::{Redraw, Rewrite};
 use crate::algebra::{Lane, Local, Refusal};
@@ -89,15 +90,25 @@ pub(super) fn collapse(structure: &Structure, nodes: &[u32]) -> Result<Rewrite, 
             let (terms, bounds) = (local.terms(number).to_vec(), local.bounds(number));
             let (fixed, graph) = (local.fixed_total(number), local.graph_mut());
             let summand = Summand::read(graph, &terms, bounds, size)?;
-            let ln_sum = graph.call(Function::Series(summand.series), &[&summand.arguments], 2)[0];
+            let (ln_sum, law) = match Polynomial::of(&summand) {
+                Some(polynomial) => {
+                    let rate = graph.unary(Unary::Exp, polynomial.ln_rate);
+                    arguments.push(graph.id(rate));
+                    (polynomial.ln_sum(graph), CountLaw::Polynomial(polynomial))
+                }
+                None => {
+                    arguments.extend(summand.arguments.iter().map(|&value| graph.id(value)));
+                    let ln_sum =
+                        graph.call(Function::Series(summand.series), &[&summand.arguments], 2)[0];
+                    (
+                        ln_sum,
+                        CountLaw::Series(summand.series, summand.arguments.len()),
+                    )
+                }
+            };
             let total = graph.sum([fixed, summand.anchor, ln_sum]);
             sums.push((node, graph.id(total)));
-            counts.push((
-                lanes[number].slots[0],
-                summand.series,
-                summand.arguments.len(),
-            ));
-            arguments.extend(summand.arguments.iter().map(|&value| graph.id(value)));
+            counts.push((lanes[number].slots[0], law));
         }
         graph = add_at_means(model, graph, local.graph(), &[], &mut sums);
         potentials.extend(sums.into_iter().map(|(node, sum)| (node, sum, 1.0)));
@@ -146,16 +157,26 @@ impl LazyOutputs {
 
 struct Totals {
     arguments: LazyOutputs,
-    /// Each count's slot, series and number of arguments.
-    counts: Vec<(u32, Series, usize)>,
+    /// By slot.
+    counts: Vec<(u32, CountLaw)>,
+}
+
+enum CountLaw {
+    /// With its number of arguments.
+    Series(Series, usize),
+    /// Its one argument is the rate.
+    Polynomial(Polynomial),
 }
 
 impl Redraw for Totals {
     fn redraw(&self, values: &mut [f64], scratch: &mut Scratch, key: Key) {
         let (mut rest, mut rng) = (self.arguments.at(values, scratch), key.stream());
-        for &(slot, series, len) in &self.counts {
-            let arguments = rest.split_off(..len).unwrap_or_default();
-            values[slot as usize] = series.quantile(arguments, rng.uniform());
+        let mut take = |len: usize| rest.split_off(..len).unwrap_or_default();
+        for (slot, law) in &self.counts {
+            values[*slot as usize] = match law {
+                CountLaw::Series(series, len) => series.quantile(take(*len), rng.uniform()),
+                CountLaw::Polynomial(polynomial) => polynomial.draw(take(1)[0], &mut rng),
+            };
         }
     }
 }

@@ -122,10 +122,10 @@ impl Survey {
         }
         Candidates {
             survey: self,
-            with_counts: Draft::smooth(model, &joint),
+            with_counts: Draft::smooth(structure, &joint),
             normal,
             not_normal,
-            smooth: Draft::smooth(model, &smooth),
+            smooth: Draft::smooth(structure, &smooth),
             strategies,
         }
     }

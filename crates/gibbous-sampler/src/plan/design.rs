@@ -2,13 +2,16 @@
 
 use std::cmp::Reverse;
 
-use gibbous_graph::{Model, Reach};
+use gibbous_expr::Id;
+use gibbous_graph::{Law, Model, Reach};
+use gibbous_math::Univariate;
 use gibbous_sparse::Pattern;
 
 use super::group::Group;
 use crate::algebra::Refusal;
 use crate::block::{Design, check_normal};
 use crate::parallel::FACTORS_PER_PART;
+use crate::select::is_top_level;
 use crate::site::Structure;
 
 /// Scales move without a gradient, which only a few can afford.
@@ -22,6 +25,8 @@ pub(super) struct Draft<'g> {
     pub(super) field: Vec<&'g Group>,
     pub(super) scales: Vec<&'g Group>,
     pub(super) is_normal: bool,
+    /// Nodes that enter the model only times a scale, which their coordinates then include.
+    multipliers: Vec<(u32, Id)>,
 }
 
 pub(super) fn dimension_of(groups: &[&Group]) -> usize {
@@ -68,8 +73,8 @@ impl<'g> Draft<'g> {
         (
             Draft {
                 field,
-                scales: Vec::new(),
                 is_normal: true,
+                ..Draft::default()
             },
             refused,
         )
@@ -95,17 +100,26 @@ impl<'g> Draft<'g> {
     }
 
     /// A field of all the groups but the few that set the spread of its latent nodes.
-    pub(super) fn smooth(model: &Model, groups: &[&'g Group]) -> Draft<'g> {
-        let mut draft = Draft {
-            field: groups.to_vec(),
-            ..Draft::default()
-        };
+    pub(super) fn smooth(structure: &Structure, groups: &[&'g Group]) -> Draft<'g> {
+        let (model, mut draft) = (
+            structure.model,
+            Draft {
+                field: groups.to_vec(),
+                ..Draft::default()
+            },
+        );
+        groups
+            .iter()
+            .for_each(|group| draft.absorb_multipliers(structure, group));
         let mut latent: Vec<_> = groups
             .iter()
             .copied()
             .filter(|group| group.is_latent_bell)
             .collect();
-        if latent.is_empty() && !groups.iter().any(|group| group.is_count) {
+        if latent.is_empty()
+            && draft.multipliers.is_empty()
+            && !groups.iter().any(|group| group.is_count)
+        {
             return draft;
         }
         let mut spreads: Vec<_> = groups
@@ -150,8 +164,62 @@ impl<'g> Draft<'g> {
         draft
     }
 
+    /// Effects written as `sd * z` have a curvature that goes with `sd`. That of their product does not.
+    fn absorb_multipliers(&mut self, structure: &Structure, group: &Group) {
+        let model = structure.model;
+        let is_plain_normal = |&node: &u32| {
+            model.factor(node).law == Law::Scalar(Univariate::Normal)
+                && model.factor(node).bounds.is_none()
+                && is_top_level(model, node)
+        };
+        let multiplier = |&node: &u32| {
+            Some((
+                node,
+                structure.only_multiplier(Some(node).filter(is_plain_normal)?)?,
+            ))
+        };
+        let Some(multipliers) = group
+            .nodes
+            .iter()
+            .map(multiplier)
+            .collect::<Option<Vec<_>>>()
+        else {
+            return;
+        };
+        let mut reach = Reach::default();
+        reach.search_up(model, multipliers.iter().map(|&(_, multiplier)| multiplier));
+        let is_above = |other: &&Group| {
+            other
+                .nodes
+                .iter()
+                .flat_map(|&node| model.value_nodes(node))
+                .any(|&value| reach.contains(value))
+        };
+        let scales: Vec<_> = self.field.iter().copied().filter(is_above).collect();
+        let is_scale = |other: &&Group| {
+            other.nodes.iter().all(|&node| {
+                model
+                    .graph()
+                    .facts(model.factor(node).value)
+                    .is_non_negative()
+            })
+        };
+        if is_among(group, &self.field)
+            && scales.iter().all(is_scale)
+            && dimension_of(&self.scales) + dimension_of(&scales) <= MOST_SCALES
+        {
+            scales
+                .into_iter()
+                .for_each(|scale| self.demote(scale, MOST_SCALES));
+            self.multipliers.extend(multipliers);
+        }
+    }
+
     fn demote(&mut self, group: &'g Group, most: usize) {
-        if dimension_of(&self.scales) + group.dimension <= most && self.field.len() > 1 {
+        if is_among(group, &self.field)
+            && dimension_of(&self.scales) + group.dimension <= most
+            && self.field.len() > 1
+        {
             self.field.retain(|other| !std::ptr::eq(*other, group));
             self.scales.push(group);
         }
@@ -190,8 +258,9 @@ impl<'g> Draft<'g> {
                 .scales
                 .iter()
                 .copied()
-                .filter(|group| scales_any(group, &set))
+                .filter(|group| scales_any(group, &set) || !self.multipliers.is_empty())
                 .collect(),
+            multipliers: self.multipliers.clone(),
             field: [set, shared.clone()].concat(),
             is_normal: self.is_normal,
         };
@@ -231,10 +300,18 @@ impl<'g> Draft<'g> {
             });
         }
         factors.extend((0..is_wanted.len() as u32).filter(|&index| is_wanted[index as usize]));
+        let (field, scales) = (sorted(&self.field), sorted(&self.scales));
+        let multipliers = self
+            .multipliers
+            .iter()
+            .copied()
+            .filter(|(node, _)| field.binary_search(node).is_ok())
+            .collect();
         (
             Design {
-                field: sorted(&self.field),
-                scales: sorted(&self.scales),
+                field,
+                scales,
+                multipliers,
                 is_normal: self.is_normal,
             },
             factors,

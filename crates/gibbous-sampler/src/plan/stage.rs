@@ -243,7 +243,7 @@ impl<'a> Builder<'a> {
             .filter(|_| wish != Wish::Hmc);
         let smooth = is_continuous
             .and(rough.map_or(Ok(()), Err))
-            .map(|()| Draft::smooth(structure.model, &groups));
+            .map(|()| Draft::smooth(structure, &groups));
         let mut built = match wish {
             Wish::Marginal => self.block(&marginal?)?.built,
             Wish::Hmc => self.block(&smooth?)?.built,
