@@ -218,55 +218,6 @@ impl Compiler<'_> {
         self.weights.extend([0.0; WIDTH]);
         self.program.weights = Memory::from_slice(&self.weights);
         self.program.indices.shrink_to_fit();
-        if std::env::var("DBG2").is_ok() {
-            for (name, list) in [
-                ("pro", &self.program.prologue),
-                ("body", &self.program.body),
-            ] {
-                let mut m = std::collections::BTreeMap::new();
-                for i in list {
-                    let text = format!("{i:?}");
-                    let mut key = text.split(' ').next().unwrap().to_owned();
-                    let n = match *i {
-                        Instruction::Gather { out, .. }
-                        | Instruction::Select { out, .. }
-                        | Instruction::BinaryColumn { out, .. }
-                        | Instruction::ScalarCalls { out, .. } => out.len,
-                        Instruction::UnaryColumn { out, operation, .. } => {
-                            key = format!("{operation:?}");
-                            out.len
-                        }
-                        Instruction::SumColumn { out, layers, .. } => {
-                            let g = self.program.layers[layers.start as usize..]
-                                [..layers.len as usize]
-                                .iter()
-                                .filter(|l| matches!(l.source, super::Source::Gathered(_)))
-                                .count() as u32;
-                            m.entry("gatherlayer".to_owned()).or_insert((0, 0)).1 += g * out.len;
-                            out.len * layers.len
-                        }
-                        Instruction::LongSum {
-                            terms, segments, ..
-                        } => {
-                            let e = m.entry("segments".to_owned()).or_insert((0, 0));
-                            e.0 += segments.len;
-                            e.1 += self.program.segments[segments.start as usize..]
-                                [..segments.len as usize]
-                                .iter()
-                                .map(|s| s.slots.len)
-                                .sum::<u32>();
-                            terms.len
-                        }
-                        _ => 1,
-                    };
-                    let e = m.entry(key).or_insert((0, 0));
-                    e.0 += 1;
-                    e.1 += n;
-                }
-                eprintln!("{name} {m:?}");
-            }
-            eprintln!("  {:.0?} outputs {}", self.program.cost, outputs.len());
-        } // DBG
         self.program
     }
 

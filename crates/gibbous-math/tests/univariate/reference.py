@@ -1,7 +1,23 @@
 """Prints reference.txt: the log density and both log tails of each distribution, from mpmath."""
 
-from mpmath import mp, mpf, inf, log, exp, sqrt, expm1, loggamma, binomial, fsum
-from mpmath import beta, besseli, betainc, gammainc, ncdf, npdf
+from mpmath import (
+    besseli,
+    beta,
+    betainc,
+    binomial,
+    exp,
+    expm1,
+    fsum,
+    gammainc,
+    inf,
+    log,
+    loggamma,
+    mp,
+    mpf,
+    ncdf,
+    npdf,
+    sqrt,
+)
 
 mp.dps = 60
 
@@ -35,7 +51,10 @@ def from_hazard(slope, hazard):
 
 
 def by_summing(x, weight, values):
-    below, above = fsum(weight(k) for k in values if k <= x), fsum(weight(k) for k in values if k > x)
+    below, above = (
+        fsum(weight(k) for k in values if k <= x),
+        fsum(weight(k) for k in values if k > x),
+    )
     return [part / (below + above) for part in (weight(x), below, above)]
 
 
@@ -59,10 +78,14 @@ def t(x, mu, tau, k):
 def nt(x, mu, tau, k):
     """The Poisson series, which cancels badly and so needs many more digits."""
     with mp.workdps(250):
+
         def cdf(x):
             z, shift = abs(x) * sqrt(tau), mu * sqrt(tau) * mp.sign(x)
             total = ncdf(-shift) + fsum(
-                exp(-shift**2 / 2) * (shift / sqrt(2)) ** j / mp.gamma(j / mpf(2) + 1) / 2
+                exp(-(shift**2) / 2)
+                * (shift / sqrt(2)) ** j
+                / mp.gamma(j / mpf(2) + 1)
+                / 2
                 * betainc((j + 1) / mpf(2), k / 2, 0, z * z / (k + z * z), regularized=True)
                 for j in range(int(200 + 4 * shift**2))
             )
@@ -94,7 +117,12 @@ def f(x, n, m):
 
 
 def nchisqr(x, k, delta):
-    density = exp(-(x + delta) / 2) / 2 * (x / delta) ** (k / 4 - 0.5) * besseli(k / 2 - 1, sqrt(delta * x))
+    density = (
+        exp(-(x + delta) / 2)
+        / 2
+        * (x / delta) ** (k / 4 - 0.5)
+        * besseli(k / 2 - 1, sqrt(delta * x))
+    )
     terms = [
         (exp(j * log(delta / 2) - delta / 2 - loggamma(j + 1)), gamma_tails(k / 2 + j, x / 2))
         for j in range(int(200 + delta + sqrt(delta * x)))
@@ -124,47 +152,123 @@ def betabin(x, a, b, n):
 
 
 def hyper(x, n1, n2, m, psi):
-    return by_summing(x, lambda k: binomial(n1, k) * binomial(n2, m - k) * psi**k, range(int(m) + 1))
+    return by_summing(
+        x, lambda k: binomial(n1, k) * binomial(n2, m - k) * psi**k, range(int(m) + 1)
+    )
 
 
 # name: (law, {parameters: values})
 CASES = {
     "dnorm": (norm, {"1.5 4": "0.2 1.9 -12 17 -400 1e4", "0 1e-6": "1e6 -29900 -30100"}),
     "dlnorm": (lnorm, {"0.4 9": "1.1 2.3 0.01 1e40", "0 0.01": "1e-200"}),
-    "dt": (t, {"1 4 12": "0.3 1.8 1.00001 -400 1e30", "0 1 1": "-1e8 1e200", "0 1 1e7": "3 -1",
-               "0 1 1e12": "-2 5", "0 1 0.3": "2 -1e25", "0 1 0.001": "5"}),
-    "dnt": (nt, {"0.6 4 14": "0.2 1.3 -1 -30 1e6", "3 9 2.5": "-2 0.1 3 50", "-1 1 0.4": "-1e9 3",
-                 "20 1 1": "5 1e3", "1 1 300": "-6 12"}),
+    "dt": (
+        t,
+        {
+            "1 4 12": "0.3 1.8 1.00001 -400 1e30",
+            "0 1 1": "-1e8 1e200",
+            "0 1 1e7": "3 -1",
+            "0 1 1e12": "-2 5",
+            "0 1 0.3": "2 -1e25",
+            "0 1 0.001": "5",
+        },
+    ),
+    "dnt": (
+        nt,
+        {
+            "0.6 4 14": "0.2 1.3 -1 -30 1e6",
+            "3 9 2.5": "-2 0.1 3 50",
+            "-1 1 0.4": "-1e9 3",
+            "20 1 1": "5 1e3",
+            "1 1 300": "-6 12",
+        },
+    ),
     "dlogis": (logis, {"-1 2": "-1.6 0.4 500 -300"}),
     "ddexp": (laplace, {"1 2.5": "0.4 1.7 -30 -500 900"}),
     "dexp": (lambda x, rate: from_hazard(rate, rate * x), {"2.5": "0.1 1.3 1e-18 800"}),
-    "dgamma": (gen_gamma, {"3.5 2": "0.8 1.5 3.1 1e-15 900", "0.001 0.001": "1e-250 1 1900 5e4",
-                           "1e5 1e5": "1.01 1 0.999 0.5 1e-9", "1e-9 1": "0.5 3", "30 1": "2.5 29 31"}),
+    "dgamma": (
+        gen_gamma,
+        {
+            "3.5 2": "0.8 1.5 3.1 1e-15 900",
+            "0.001 0.001": "1e-250 1 1900 5e4",
+            "1e5 1e5": "1.01 1 0.999 0.5 1e-9",
+            "1e-9 1": "0.5 3",
+            "30 1": "2.5 29 31",
+        },
+    ),
     "dgen.gamma": (gen_gamma, {"2.5 1.5 1.7": "0.6 1.4 1e-8 60", "0.5 2 3": "1e-40 1e-150"}),
-    "dweib": (lambda x, v, rate: from_hazard(v * rate * x ** (v - 1), rate * x**v),
-              {"1.8 0.6": "0.5 2.2 200 1e-200", "0.4 3": "1e-80"}),
+    "dweib": (
+        lambda x, v, rate: from_hazard(v * rate * x ** (v - 1), rate * x**v),
+        {"1.8 0.6": "0.5 2.2 200 1e-200", "0.4 3": "1e-80"},
+    ),
     "dchisqr": (lambda x, k: gen_gamma(x, k / 2, 0.5), {"5": "1.3 7 1e-12 2000", "1000": "990"}),
     "df": (f, {"8 40": "0.6 2.1 1e-9 1e12", "3 5": "1e-60", "5000 9000": "1.02 0.9", "2 1e8": "4"}),
-    "dnchisqr": (nchisqr, {"4 2.5": "2.2 9 600 1e-8", "3 1": "1e-30", "2 200": "210 3 1500",
-                           "0.1 0.01": "1e-5 0.5", "3 1500": "1400 1700"}),
-    "dpar": (lambda x, a, c: from_hazard(a / x, a * log(x / c)),
-             {"12 2": "2.05 2.6 2.000000001 1e100", "0.5 1e-8": "1e-7"}),
-    "dbeta": (beta_law, {"2.5 4": "0.2 0.7 1e-20 0.999999", "3000 7000": "0.3 0.31 0.1",
-                         "0.001 0.002": "1e-100 0.4 0.9", "1e-9 3": "0.1 0.6", "2 1e6": "1e-6 1e-3"}),
-    "dunif": (lambda x, a, b: (1 / (b - a), (x - a) / (b - a), (b - x) / (b - a)), {"-1 3": "0 2.9"}),
+    "dnchisqr": (
+        nchisqr,
+        {
+            "4 2.5": "2.2 9 600 1e-8",
+            "3 1": "1e-30",
+            "2 200": "210 3 1500",
+            "0.1 0.01": "1e-5 0.5",
+            "3 1500": "1400 1700",
+        },
+    ),
+    "dpar": (
+        lambda x, a, c: from_hazard(a / x, a * log(x / c)),
+        {"12 2": "2.05 2.6 2.000000001 1e100", "0.5 1e-8": "1e-7"},
+    ),
+    "dbeta": (
+        beta_law,
+        {
+            "2.5 4": "0.2 0.7 1e-20 0.999999",
+            "3000 7000": "0.3 0.31 0.1",
+            "0.001 0.002": "1e-100 0.4 0.9",
+            "1e-9 3": "0.1 0.6",
+            "2 1e6": "1e-6 1e-3",
+        },
+    ),
+    "dunif": (
+        lambda x, a, b: (1 / (b - a), (x - a) / (b - a), (b - x) / (b - a)),
+        {"-1 3": "0 2.9"},
+    ),
     "dscaled.gamma": (scaled_gamma, {"2 12": "0.15 1.7 1e-4 1e-12", "2 3": "1e12"}),
     "dbern": (lambda x, p: (1 - p, 1 - p, p), {"0.3": "0", "1e-30": "0"}),
-    "dbin": (bin_law, {"0.3 20": "0 4 9 19", "0.5 5000": "0", "0.001 1000": "999", "0.3 1e6": "300500",
-                       "1e-12 1e12": "3"}),
-    "dpois": (lambda x, m: (exp(x * log(m) - m - loggamma(x + 1)), *gamma_tails(x + 1, m)[::-1]),
-              {"6.5": "0 3 9 400", "250000": "249000 251000", "1e-20": "0 2"}),
-    "dnegbin": (negbin, {"0.4 3.5": "0 2 8 3000", "1e-10 50": "0 4e11", "0.5 1e-8": "0 5",
-                         "0.99999 1e6": "12"}),
-    "dbetabin": (betabin, {"2.5 4 15": "0 3 9 14", "0.1 0.2 40": "0 39", "1e6 2e6 30": "0 12 29",
-                           "2 300 9000": "50 2500 8999", "0.5 0.7 9000": "4000", "400 3 9000": "3000"}),
-    "dhyper": (hyper, {"12 15 10 1.8": "0 4 7 9", "200 200 150 5": "0 100 149", "9 3 7 0.01": "4 6"}),
-    "dpick": (lambda x, p, a, b: (p, p, 1 - p) if a < b else (1 - p, 1 - p, p),
-              {"0.3 2.5 4": "2.5", "0.3 7 -1": "-1"}),
+    "dbin": (
+        bin_law,
+        {
+            "0.3 20": "0 4 9 19",
+            "0.5 5000": "0",
+            "0.001 1000": "999",
+            "0.3 1e6": "300500",
+            "1e-12 1e12": "3",
+        },
+    ),
+    "dpois": (
+        lambda x, m: (exp(x * log(m) - m - loggamma(x + 1)), *gamma_tails(x + 1, m)[::-1]),
+        {"6.5": "0 3 9 400", "250000": "249000 251000", "1e-20": "0 2"},
+    ),
+    "dnegbin": (
+        negbin,
+        {"0.4 3.5": "0 2 8 3000", "1e-10 50": "0 4e11", "0.5 1e-8": "0 5", "0.99999 1e6": "12"},
+    ),
+    "dbetabin": (
+        betabin,
+        {
+            "2.5 4 15": "0 3 9 14",
+            "0.1 0.2 40": "0 39",
+            "1e6 2e6 30": "0 12 29",
+            "2 300 9000": "50 2500 8999",
+            "0.5 0.7 9000": "4000",
+            "400 3 9000": "3000",
+        },
+    ),
+    "dhyper": (
+        hyper,
+        {"12 15 10 1.8": "0 4 7 9", "200 200 150 5": "0 100 149", "9 3 7 0.01": "4 6"},
+    ),
+    "dpick": (
+        lambda x, p, a, b: (p, p, 1 - p) if a < b else (1 - p, 1 - p, p),
+        {"0.3 2.5 4": "2.5", "0.3 7 -1": "-1"},
+    ),
 }
 
 print("# name parameters | x, ln density, ln P(X <= x), ln P(X > x). Made by reference.py.")
@@ -172,5 +276,14 @@ for name, (law, cases) in CASES.items():
     for parameters, values in cases.items():
         for x in values.split():
             density, lower, upper = law(*(mpf(float(word)) for word in [x, *parameters.split()]))
-            tails = (log(lower), mp.log1p(-lower)) if lower < upper else (mp.log1p(-upper), log(upper))
-            print(name, parameters, "|", x, *(repr(float(v)) for v in (log(density), *tails)), flush=True)
+            tails = (
+                (log(lower), mp.log1p(-lower)) if lower < upper else (mp.log1p(-upper), log(upper))
+            )
+            print(
+                name,
+                parameters,
+                "|",
+                x,
+                *(repr(float(v)) for v in (log(density), *tails)),
+                flush=True,
+            )

@@ -318,12 +318,6 @@ impl Dynamics {
         });
     }
 
-    pub(super) fn dbg(&self) -> String {
-        format!(
-            "step {:.3} len {:.2} want {:.2}",
-            self.step, self.length, self.wanted_acceptance
-        )
-    } // DBG
     /// The metric has changed, so the step size has to adapt quickly again.
     pub(super) fn restart(&mut self) {
         // The first windows hold the way from the start, which says nothing of lengths.

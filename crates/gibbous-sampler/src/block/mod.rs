@@ -463,15 +463,6 @@ impl Kernel for Block {
         turn.own.failed += u64::from(
             (std::mem::take(&mut work.was_singular) || ln_density.is_none()) && update.is_none(),
         );
-        if update == Some(289) && std::env::var("DBG").is_ok() {
-            eprintln!(
-                "DBG {} {} cost {:.0} visit {:.0}",
-                tuning.dynamics.dbg(),
-                tuning.scales.dbg(),
-                self.field_cost(&tuning.dynamics),
-                self.visit_cost()
-            );
-        } // DBG
         (turn.own.block, turn.own.cache) = (Some(tuning), Some(work));
         ln_density.or(turn.ln_posterior).filter(|_| self.is_whole)
     }

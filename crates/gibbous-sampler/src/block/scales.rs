@@ -62,12 +62,6 @@ impl ScaleMoves {
         }
     }
 
-    pub(super) fn dbg(&self) -> String {
-        format!(
-            "acc {:.2} rounds {} shapes {:.2?}",
-            self.acceptance, self.rounds, self.shapes
-        )
-    } // DBG
     fn groups(&self) -> usize {
         self.centre.len().div_ceil(MOST_AXES)
     }
