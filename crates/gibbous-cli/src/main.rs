@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bars;
+mod heap;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -13,6 +14,7 @@ use gibbous::{Data, Error, Model, Options, Result, Run, Summary};
 use crate::arguments::{Arguments, Command, Format, Problem};
 
 fn main() -> ExitCode {
+    heap::return_large_blocks();
     let text = match Arguments::parse().command {
         Command::Sample(arguments) => sample(arguments),
         Command::Summary(arguments) => summary(&arguments),

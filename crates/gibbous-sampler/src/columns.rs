@@ -103,9 +103,10 @@ impl Columns {
             };
             let inputs = graph.items(graph.items(arguments)[0]);
             let prior_of = |input: Id| {
-                model
-                    .slot(input)
-                    .map(|slot| &model.prior(slot).arguments[1..])
+                let prior = model.prior(model.slot(input)?);
+                prior
+                    .is_informative
+                    .then(|| (prior.law, &prior.arguments[1..]))
             };
             if inputs
                 .iter()

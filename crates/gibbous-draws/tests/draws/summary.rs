@@ -31,7 +31,7 @@ fn problems(summary: &Summary) -> Vec<(ProblemKind, Option<&str>)> {
 fn a_good_run_with_a_constant_is_trusted_and_tabled() {
     let summary = summarise(array("x", 2), 200, 0.0, |_, column, x| [x, 3.0][column]);
     let expected = "\
-test.bug: 4 chains of 200 draws
+test.bug: 4 chains of 200 draws, seed 0
 
        mean     sd    2.5%     25%    50%    75%  97.5%    mcse  ess_bulk  ess_tail  r_hat
 ";

@@ -150,6 +150,20 @@ fn a_branch_not_taken_adds_nothing() {
 }
 
 #[test]
+fn sums_of_exponentials_and_rising_factorials() {
+    for operation in [
+        gibbous_expr::Binary::LnAddExp,
+        gibbous_expr::Binary::LnRising,
+    ] {
+        for point in [[0.3, 2.5], [4.0, 0.7], [12.5, 9.25]] {
+            assert!(check("pair", &point, |graph, x| vec![
+                graph.binary(operation, x[0], x[1])
+            ]));
+        }
+    }
+}
+
+#[test]
 fn random_graphs() {
     let mut compared = 0;
     for seed in 0..600 {

@@ -276,7 +276,8 @@ pub(super) fn build(structure: &Structure, lanes: &[Lane], wish: Wish) -> Vec<Bu
     }
     let model = structure.model;
     let mut local = Local::new(model, lanes);
-    let mut groups: Vec<(Choice, Vec<(usize, Vec<Value>)>)> = Vec::new();
+    type NumberedLane = (usize, Vec<Value>);
+    let mut groups: Vec<(Choice, Vec<NumberedLane>)> = Vec::new();
     for (number, lane) in lanes.iter().enumerate() {
         let choice = choose(
             structure,

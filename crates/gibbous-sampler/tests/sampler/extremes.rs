@@ -7,11 +7,12 @@ use gibbous_math::Key;
 use crate::setup::{SEED, collapsed_plan, data, monitor, plan};
 use crate::traces::{agree, traces};
 
+const COUNTS: &str = "y <- c(0, 1, 0, 2, 1, 0, 1, 1, 0, 3)";
+
 fn check(extreme: &str, tame: &str, names: &str) {
-    let values = "y <- c(0, 1, 0, 2, 1, 0, 1, 1, 0, 3)";
     let (auto, single) = (
-        plan(extreme, data(values), "auto"),
-        plan(tame, data(values), "single-site"),
+        plan(extreme, data(COUNTS), "auto"),
+        plan(tame, data(COUNTS), "single-site"),
     );
     let (reference, found) = (traces(&single, names, 30_000), traces(&auto, names, 9000));
     let means = |traces: &[Vec<f64>]| -> Vec<f64> {
@@ -43,34 +44,22 @@ fn a_scale_that_may_be_tiny() {
     );
 }
 
+/// Below about 1e-8, a centred scale leaves no digits in the Cholesky factor for the mean.
 #[test]
-#[ignore = "known fault: blocks are wrong where a centred scale is below 1e-8"]
-fn a_scale_lost_in_rounding() {
-    let model = |effect| {
-        format!(
-            "mu ~ dnorm(0, 1) l ~ dunif(-30, 1) for (i in 1:10) {{ {effect} y[i] ~ dnorm(b[i], 1) }}"
-        )
-    };
-    check(
-        &model("b[i] ~ dnorm(mu, exp(-2 * l))"),
-        &model("e[i] ~ dnorm(0, 1) b[i] <- mu + exp(l) * e[i]"),
-        "l, mu",
-    );
-}
-
-#[test]
-#[ignore = "known fault: blocks are wrong where a centred scale is below 1e-8"]
-fn a_tiny_scale_above_counts() {
-    let model = |effect| {
-        format!(
-            "mu ~ dnorm(0, 1) l ~ dunif(-30, 1) for (i in 1:10) {{ {effect} y[i] ~ dpois(exp(b[i])) }}"
-        )
-    };
-    check(
-        &model("b[i] ~ dnorm(mu, exp(-2 * l))"),
-        &model("e[i] ~ dnorm(0, 1) b[i] <- mu + exp(l) * e[i]"),
-        "l, mu",
-    );
+fn a_scale_lost_in_rounding_spoils_trust() {
+    for child in ["dnorm(b[i], 1)", "dpois(exp(b[i]))"] {
+        let model = format!(
+            "mu ~ dnorm(0, 1) l ~ dunif(-30, 1) for (i in 1:10) {{ b[i] ~ dnorm(mu, exp(-2 * l)) y[i] ~ {child} }}"
+        );
+        let plan = plan(&model, data(COUNTS), "auto");
+        let mut chain = plan.start(SEED, 0, None, None).unwrap();
+        chain.advance(plan.scan(), 3000, &mut ()).unwrap();
+        let incidents = plan.incidents(&chain);
+        assert!(
+            incidents.iter().any(|incident| incident.spoils_trust),
+            "{child}: {incidents:?}"
+        );
+    }
 }
 
 #[test]

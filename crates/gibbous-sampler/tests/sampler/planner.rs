@@ -120,13 +120,15 @@ fn the_printed_scan_plans_the_same_methods() {
             "",
         ),
     ];
-    for (row, collapsed, _) in ROWS.into_iter().chain(mixed) {
+    for (row, ..) in ROWS.into_iter().chain(mixed) {
         let auto = plan(&hierarchy(row), data(COUNTS), "auto");
+        let collapses = auto.report().collapsed.iter();
+        let collapsed: Vec<_> = collapses.map(|collapse| &*collapse.collapses).collect();
         let again = collapsed_plan(
             &hierarchy(row),
             data(COUNTS),
             &auto.report().scan,
-            collapsed,
+            &collapsed.join(","),
         );
         assert_eq!(methods(&auto), methods(&again), "{row}");
     }

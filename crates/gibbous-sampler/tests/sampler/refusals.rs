@@ -46,7 +46,11 @@ fn collapses() {
 #[test]
 fn blocks() {
     for (relations, scan, reason) in [
-        ("x ~ dpois(a) y ~ dnorm(x, 1)", "hmc[a, x]", "is discrete"),
+        (
+            "x ~ dcat(c(a, 1, 1)) y ~ dnorm(x, 1)",
+            "hmc[a, x]",
+            "is discrete",
+        ),
         (
             "x ~ dpois(a) y ~ dnorm(x, 1)",
             "marginal[a, x]",

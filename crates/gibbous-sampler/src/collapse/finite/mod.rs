@@ -160,13 +160,15 @@ fn attempt(model: &Model, nodes: &[u32]) -> Result<Rewrite, Blame> {
     })
 }
 
+type InComponent = (u32, Source);
+
 /// What has to be tabulated, in order of component, and which of those factors are priors of
 /// unknowns that stay.
 fn sources_by_component(
     model: &Model,
     scopes: &Scopes,
     is_summed: &[bool],
-) -> Result<(Vec<(u32, Source)>, Vec<u32>), Refusal> {
+) -> Result<(Vec<InComponent>, Vec<u32>), Refusal> {
     let graph = model.graph();
     let mut sets = DisjointSets::new(graph.len());
     let (mut sources, mut absorbed, mut is_defined) =

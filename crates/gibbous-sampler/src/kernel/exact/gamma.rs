@@ -30,16 +30,13 @@ fn power_of(local: &Local, node: Id, depth: u32) -> Option<f64> {
 impl Gamma {
     /// The member of the family that a lane's terms suggest.
     pub(crate) fn guess(view: &View) -> Self {
-        let powers = view
+        let mut powers = view
             .local
             .terms(view.number)
             .iter()
             .filter_map(|term| power_of(view.local, term.basis, 6));
         Gamma {
-            power: powers
-                .filter(|&power| power != 0.0)
-                .next_back()
-                .unwrap_or(1.0),
+            power: powers.rfind(|&power| power != 0.0).unwrap_or(1.0),
         }
     }
 
