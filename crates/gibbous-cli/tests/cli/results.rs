@@ -17,7 +17,10 @@ fn a_stored_run_has_the_summary_that_sampling_printed() {
         "{printed}"
     );
     assert_eq!(folder.succeed("summary run"), printed);
-    assert_eq!(folder.succeed(&format!("{SAMPLE} --quiet --output other")), "");
+    assert_eq!(
+        folder.succeed(&format!("{SAMPLE} --quiet --output other")),
+        ""
+    );
 }
 
 #[test]

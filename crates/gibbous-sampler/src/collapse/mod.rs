@@ -69,6 +69,8 @@ pub(crate) struct Collapsed {
     pub(crate) notes: Vec<String>,
     /// It has summed out finite unknowns that nobody asked it to.
     pub(crate) sums_states: bool,
+    /// It has summed out finite unknowns that were asked for.
+    pub(crate) sums_asked_states: bool,
 }
 
 /// What to collapse beyond what is asked for.
@@ -182,9 +184,9 @@ impl Progress {
         nodes.dedup();
         let applied =
             self.apply(|structure| finite::collapse(structure, &nodes, false, &mut Vec::new()));
-        applied
-            .map(drop)
-            .map_err(|why| refuse(selector, first, why, &self.collapsed.model))
+        self.collapsed.sums_asked_states =
+            applied.map_err(|why| refuse(selector, first, why, &self.collapsed.model))?;
+        Ok(())
     }
 
     /// A refusal here only means that the nodes keep their steps.
@@ -239,6 +241,7 @@ impl Collapsed {
             reports: Vec::new(),
             notes: Vec::new(),
             sums_states: false,
+            sums_asked_states: false,
         };
         let mut progress = Progress {
             collapsed,

@@ -47,7 +47,7 @@ pub(super) fn choose(
         let own = try_strategies(
             &mut Builder::new(&structure, model),
             &claims,
-            collapsed.sums_states,
+            collapsed.sums_states || collapsed.sums_asked_states,
             settings.seed,
             &mut notes,
         );

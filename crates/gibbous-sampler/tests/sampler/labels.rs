@@ -105,14 +105,16 @@ fn auto_relabels_only_when_just_the_prior_tells_classes_apart() {
         ("0", "1, 1", [false, true]),
         ("k", "1, 3", [false, false]),
     ] {
-        let plan = plan(&mixture(prior_mean, weights), data(READINGS), "auto");
-        assert!(!plan.report().collapsed.is_empty(), "{}", plan.report());
-        let Report { scan, cautions, .. } = plan.report();
-        let found = [
-            scan.contains("relabel[mu]"),
-            cautions.iter().any(|text| text.contains("classes of `z`")),
-        ];
-        assert_eq!(found, expected, "{}", plan.report());
+        for asked in ["", "z"] {
+            let plan = collapsed_plan(&mixture(prior_mean, weights), data(READINGS), "auto", asked);
+            assert!(!plan.report().collapsed.is_empty(), "{}", plan.report());
+            let Report { scan, cautions, .. } = plan.report();
+            let found = [
+                scan.contains("relabel[mu]"),
+                cautions.iter().any(|text| text.contains("classes of `z`")),
+            ];
+            assert_eq!(found, expected, "{}", plan.report());
+        }
     }
 }
 
