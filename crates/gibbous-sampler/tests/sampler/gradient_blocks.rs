@@ -3,13 +3,13 @@
 use crate::harness::Twin::Edits;
 use crate::harness::{CASE, Case};
 
-const HMC: Case = Case {
+pub(crate) const HMC: Case = Case {
     methods: &["HMC"],
     is_tuned: true,
     replicates: 1000,
     ..CASE
 };
-const SCALED: Case = Case {
+pub(crate) const SCALED: Case = Case {
     methods: &["HMC, with whitened scale moves"],
     ..HMC
 };

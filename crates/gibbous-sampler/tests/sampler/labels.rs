@@ -5,7 +5,7 @@ use gibbous_scan::Chain;
 
 use crate::harness::Twin::Edits;
 use crate::harness::{CASE, Case};
-use crate::setup::{SEED, collapsed_plan, data, plan, try_plan};
+use crate::setup::{SEED, collapsed_plan, data, try_plan};
 use crate::summed::{fits, slot};
 
 const RELABELLED: Case = Case {

@@ -3,21 +3,11 @@
 use gibbous_math::Univariate;
 use gibbous_scan::Chain;
 
+use crate::gradient_blocks::{HMC, SCALED};
+use crate::harness::Case;
 use crate::harness::Twin::Edits;
-use crate::harness::{CASE, Case};
 use crate::setup::{SEED, data, ln_joint, plan, warmed_up};
 use crate::summed::{assert_marginal, collapsing, fits, ln_sum, recovered, slot};
-
-const HMC: Case = Case {
-    methods: &["HMC"],
-    is_tuned: true,
-    replicates: 1000,
-    ..CASE
-};
-const SCALED: Case = Case {
-    methods: &["HMC, with whitened scale moves"],
-    ..HMC
-};
 
 /// Counts are small here because the harness also wants an untuned block to move them.
 #[test]
