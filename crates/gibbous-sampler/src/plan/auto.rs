@@ -227,16 +227,19 @@ impl Candidates<'_> {
         });
         let steps = single_sites(builder, affordable.flat_map(|group| &group.nodes));
         let cost: f64 = steps.iter().map(Stage::cost).sum();
-        let chance = ((NET_SHARE * block_cost / cost).clamp(0.002, 0.5) * 1000.0).round() / 1000.0;
+        let per_mille = ((NET_SHARE * block_cost / cost).clamp(0.002, 0.5) * 1000.0).round();
         let net = Scan::cycle(steps.into_iter().map(|stage| {
             Scan::Step(Stage {
                 is_net: true,
                 ..stage
             })
         }));
-        Scan::weighted([(chance, net), (1.0 - chance, Scan::cycle([]))])
-            .ok()
-            .filter(|_| cost > 0.0)
+        Scan::weighted([
+            (per_mille / 1000.0, net),
+            ((1000.0 - per_mille) / 1000.0, Scan::cycle([])),
+        ])
+        .ok()
+        .filter(|_| cost > 0.0)
     }
 }
 

@@ -25,6 +25,9 @@ const LARGEST_TRIED: usize = 1_000_000;
 const OVERHEAD: f64 = 500.0;
 /// About what single-site steps cost for each factor. Sums that cost less are never challenged.
 const PLAIN_COST_PER_FACTOR: f64 = 150.0;
+/// Trials of slow scans differ by about this factor from luck alone, so a rival must beat the first
+/// scan with states summed out by more.
+const TRIAL_NOISE: f64 = 4.0;
 const RELABEL_CHANCE: f64 = 0.01;
 
 /// A scan that has been built, and perhaps tried.
@@ -91,14 +94,29 @@ pub(super) fn choose(
     }
     // A trial this short flatters slow scans, and a run of fixed length needs quick ones, so
     // slowness counts for more than cost.
-    let score = |k: usize| slowness[k].powf(1.5) * (trials[k].cost + OVERHEAD);
+    let favour = |k: usize| {
+        if k == 0 && collapses[0].sums_states {
+            TRIAL_NOISE
+        } else {
+            1.0
+        }
+    };
+    let score = |k: usize| slowness[k].powf(1.5) * (trials[k].cost + OVERHEAD) / favour(k);
     let best = (0..trials.len())
         .min_by(|&a, &b| score(a).total_cmp(&score(b)))
         .unwrap_or(0);
+    // Modes and labels are found with the states summed out, but belong to the posterior.
+    let first = &candidates[0].1.schedule;
+    let (may_have_modes, cautions) = (first.may_have_modes, first.cautions.clone());
     let (collapse, Candidate { schedule, .. }) = candidates.swap_remove(best);
     Ok((
         collapses.swap_remove(collapse),
-        Schedule { notes, ..schedule },
+        Schedule {
+            notes,
+            cautions,
+            may_have_modes: may_have_modes || schedule.may_have_modes,
+            ..schedule
+        },
     ))
 }
 

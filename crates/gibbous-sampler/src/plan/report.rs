@@ -152,7 +152,7 @@ impl fmt::Display for Report {
         if !self.predictive.is_empty() {
             writeln!(
                 f,
-                "\nDrawn only for output, where no data depend on them: {}",
+                "\nElements that no data depend on are drawn only for output, in: {}",
                 self.predictive.join(", ")
             )?;
         }
