@@ -124,7 +124,8 @@ def measure(design: Design, rows: int, args: argparse.Namespace, scratch: Path) 
     sample = [args.gibbous, "sample", HERE / design.model, "--data", file, "--quiet"]
     sample += ["--monitor", design.monitor, "--seed", args.seed]
 
-    wall, _, megabytes = meter(*sample, "--chains=1", "--warmup=0", "--draws=1")
+    first = ["--chains=1", "--warmup=0", "--draws=1", "--output", scratch / "first"]
+    wall, _, megabytes = meter(*sample, *first)
     setup = [f"{wall:.2f}", f"{megabytes:,.0f}"]
     if args.setup_only:
         return setup

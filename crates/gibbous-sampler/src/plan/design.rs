@@ -282,7 +282,7 @@ impl<'g> Draft<'g> {
         self.field
             .iter()
             .chain(&self.scales)
-            .flat_map(|group| &group.factors)
+            .flat_map(|group| group.factors.iter())
             .for_each(|&index| is_wanted[index as usize] = true);
         let mut factors = Vec::new();
         let largest = self

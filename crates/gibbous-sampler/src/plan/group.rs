@@ -1,7 +1,9 @@
 //! Continuous nodes in groups that play one part in a model, and what that part is.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use gibbous_expr::{Binary, Function, Node, Unary};
 use gibbous_graph::{Law, Model, Reach};
 use gibbous_math::Univariate;
@@ -20,7 +22,7 @@ pub(super) struct Group {
     pub(super) nodes: Vec<u32>,
     pub(super) dimension: usize,
     /// All that change with the nodes, in increasing order.
-    pub(super) factors: Vec<u32>,
+    pub(super) factors: Arc<[u32]>,
     /// A few of the factors from each relation.
     pub(super) samples: Vec<u32>,
     /// The same for its first node.
@@ -60,7 +62,7 @@ pub(super) fn groups_of(
         }
     }
     let mut reach = Reach::default();
-    let mut groups = Vec::new();
+    let (mut groups, mut lists) = (Vec::new(), HashSet::<Arc<[u32]>>::default());
     for mut nodes in by_statement.into_values() {
         nodes.sort_unstable();
         let size = if nodes.len() <= MOST_SINGLED_OUT {
@@ -68,11 +70,13 @@ pub(super) fn groups_of(
         } else {
             nodes.len()
         };
-        groups.extend(
-            nodes
-                .chunks(size)
-                .map(|nodes| Group::new(structure, nodes, &mut reach)),
-        );
+        for nodes in nodes.chunks(size) {
+            let mut group = Group::new(structure, nodes, &mut reach);
+            // The coefficients of a regression all reach the same factors.
+            lists.insert(group.factors.clone());
+            group.factors = lists.get(&group.factors).cloned().unwrap_or(group.factors);
+            groups.push(group);
+        }
     }
     (groups, others)
 }
@@ -117,7 +121,7 @@ impl Group {
             is_count: is_count(&model.factor(nodes[0])),
             scaled_nodes: latent,
             scales_data: !data.is_empty() && data.iter().all(only_scales),
-            factors: reach.factors.clone(),
+            factors: reach.factors[..].into(),
             samples,
             first_samples,
             work,

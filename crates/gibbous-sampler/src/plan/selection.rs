@@ -81,7 +81,7 @@ pub(super) fn design(
         if joins {
             field = wider;
             always_in += group.dimension;
-            factors.extend(&group.factors);
+            factors.extend(group.factors.iter());
             design.steady.extend(&group.nodes);
         }
         !joins
