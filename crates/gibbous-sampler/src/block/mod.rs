@@ -17,6 +17,7 @@ mod scattered;
 mod sparsity;
 mod workspace;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -109,6 +110,12 @@ impl Block {
                 .copied(),
         );
         let is_whole = reach.nodes.iter().all(|&node| model.slot(node).is_none());
+        drop((is_held, reach));
+        let factors: Cow<[u32]> = if is_whole && !others.is_empty() {
+            [factors, &others].concat().into()
+        } else {
+            factors.into()
+        };
         let field = build(
             model,
             Chart::multiplied(
@@ -118,7 +125,7 @@ impl Block {
                 design.multipliers.clone(),
             ),
             &design.field,
-            &[factors, if is_whole { &others } else { &[] }].concat(),
+            &factors,
         )?;
         // The slowest direction nearly always involves a top-level parameter.
         let top_level = design
