@@ -15,6 +15,7 @@ mod normal_like;
 mod scales;
 mod scattered;
 mod sparsity;
+mod transform;
 mod workspace;
 
 use std::borrow::Cow;
