@@ -1,0 +1,34 @@
+//! The commands. Each module holds one command's arguments and returns its text.
+
+mod export;
+mod plan;
+mod sample;
+mod summary;
+
+use clap::Parser;
+use gibbous::Result;
+
+/// Runs JAGS and BUGS models, unchanged.
+#[derive(Parser)]
+#[command(name = "gibbous", version)]
+pub(crate) enum Command {
+    /// Sample a model's posterior, and print a summary with a verdict
+    Sample(sample::Arguments),
+    /// Summarise stored runs; several runs of one model are merged as chains
+    Summary(summary::Arguments),
+    /// Write the draws of stored runs as CSV or CODA files
+    Export(export::Arguments),
+    /// Show the scan that would run, and why
+    Plan(plan::Arguments),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<String> {
+        match self {
+            Self::Sample(arguments) => sample::run(arguments),
+            Self::Summary(arguments) => summary::run(&arguments),
+            Self::Export(arguments) => export::run(&arguments),
+            Self::Plan(arguments) => plan::run(arguments),
+        }
+    }
+}

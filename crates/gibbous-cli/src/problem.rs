@@ -1,0 +1,61 @@
+//! The arguments that name a model and how to update it.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use gibbous::scan::{self, ParseError, Request, Scan, Selector};
+use gibbous::{Model, Options, Result};
+
+use crate::complain;
+
+/// What sampling and planning both need.
+#[derive(Args)]
+pub(crate) struct Problem {
+    /// A file of BUGS code
+    pub(crate) model: PathBuf,
+    /// R dump, WinBUGS list or table, JSON or CSV; several files add up
+    #[arg(long, value_name = "FILE")]
+    pub(crate) data: Vec<PathBuf>,
+    /// How to update: auto, single-site, random, or a scan such as 'cycle([a, b], c)'
+    #[arg(long, default_value = "auto", value_parser = scan::parse)]
+    pub(crate) scan: Scan<Request>,
+    /// Integrate these out, and redraw them for output
+    #[arg(long, value_name = "NAMES", value_parser = selectors)]
+    pub(crate) collapse: Vec<Selectors>,
+    /// Makes the run repeatable [default: a fresh one, shown in the summary]
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    /// The draws do not depend on this [default: one per core]
+    #[arg(long, value_name = "N")]
+    pub(crate) threads: Option<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Selectors(pub(crate) Vec<Selector>);
+
+pub(crate) fn selectors(text: &str) -> std::result::Result<Selectors, ParseError> {
+    scan::parse_selectors(text).map(Selectors)
+}
+
+/// The model, and the options that concern planning.
+pub(crate) fn load(problem: Problem, seed: u64) -> Result<(Model, Options)> {
+    let model = Model::read(&problem.model, &problem.data, seed)?;
+    model
+        .warnings()
+        .iter()
+        .for_each(|warning| complain(format_args!("warning: {warning}")));
+    Ok((
+        model,
+        Options {
+            seed,
+            scan: problem.scan,
+            collapse: problem
+                .collapse
+                .into_iter()
+                .flat_map(|selectors| selectors.0)
+                .collect(),
+            threads: problem.threads.unwrap_or(0),
+            ..Options::default()
+        },
+    ))
+}
