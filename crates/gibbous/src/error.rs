@@ -11,11 +11,20 @@ pub enum Error {
     Run(#[from] gibbous_draws::Error),
     #[error("error: {0}")]
     Step(#[from] gibbous_scan::StepError),
+    /// A target, graph or table that cannot be read or analysed.
+    #[error("error: {0}")]
+    Target(Box<dyn std::error::Error + Send + Sync>),
     /// Options that make no sense together.
     #[error("error: {0}")]
     Options(String),
     #[error("error: cannot make a temporary folder for the draws: {0}")]
     Temporary(std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn target(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Target(cause.into())
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -21,13 +21,19 @@
 //! [`plan`]. To write a sampler of your own, implement [`scan::Step`].
 
 mod error;
+pub mod mixing;
 mod model;
 mod options;
 mod progress;
 mod sample;
+pub mod simplex;
+pub mod spectrum;
+pub mod table;
 
 pub use error::{Error, Result};
 pub use gibbous_draws::{Run, Summary, Verdict, export_coda, export_csv};
+pub use gibbous_gap as gap;
+pub use gibbous_plot as plot;
 pub use gibbous_sampler::{
     CollapseReport, Column, Columns, Incident, Monitor, Plan, Report, State, StepReport,
 };

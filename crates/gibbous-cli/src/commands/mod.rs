@@ -1,9 +1,13 @@
 //! The commands. Each module holds one command's arguments and returns its text.
 
 mod export;
+mod mixing;
 mod plan;
 mod sample;
+mod simplex;
+mod spectrum;
 mod summary;
+mod table;
 
 use clap::Parser;
 use gibbous::Result;
@@ -20,6 +24,14 @@ pub(crate) enum Command {
     Export(export::Arguments),
     /// Show the scan that would run, and why
     Plan(plan::Arguments),
+    /// Measure how fast a scan converges, compare scans, or find a better one
+    Spectrum(spectrum::Arguments),
+    /// Bound how many iterations a chain needs
+    Mixing(mixing::Arguments),
+    /// Draw uniformly from the simplex
+    Simplex(simplex::Arguments),
+    /// Draw contingency tables with given margins, or test one for independence
+    Table(table::Arguments),
 }
 
 impl Command {
@@ -29,6 +41,10 @@ impl Command {
             Self::Summary(arguments) => summary::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
             Self::Plan(arguments) => plan::run(arguments),
+            Self::Spectrum(arguments) => spectrum::run(arguments),
+            Self::Mixing(arguments) => mixing::run(arguments),
+            Self::Simplex(arguments) => simplex::run(arguments),
+            Self::Table(arguments) => table::run(arguments),
         }
     }
 }

@@ -1,7 +1,11 @@
 //! The command, as a user runs it.
 
 mod failures;
+mod mixing;
 mod results;
+mod simplex;
+mod spectrum;
+mod table;
 
 use std::fs;
 use std::process::Command;

@@ -1,0 +1,1 @@
+//! Bounds on mixing from coupled chains.

@@ -1,0 +1,1 @@
+//! Estimates of a chain's spectral gap from its draws.

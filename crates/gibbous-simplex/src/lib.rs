@@ -1,0 +1,1 @@
+//! Pair-update chains on the simplex and narrow tables, and their couplings.

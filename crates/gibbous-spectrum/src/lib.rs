@@ -1,0 +1,1 @@
+//! Spectra and mixing times of Gibbs scans.

@@ -1,0 +1,1 @@
+//! Random contingency tables with fixed margins, and exact tests.

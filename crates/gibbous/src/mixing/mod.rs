@@ -1,0 +1,1 @@
+//! Bound how many iterations a chain needs.

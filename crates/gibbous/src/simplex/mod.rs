@@ -1,0 +1,1 @@
+//! Draw uniformly from the simplex.

@@ -1,0 +1,1 @@
+//! Draw contingency tables with given margins, or test one for independence.
