@@ -5,6 +5,7 @@
 
 mod algebra;
 mod block;
+mod closed_form;
 mod collapse;
 mod columns;
 mod kernel;
@@ -17,7 +18,9 @@ mod site;
 mod start;
 mod state;
 
+pub use closed_form::ClosedForm;
 pub use columns::{Column, Columns};
 pub use monitor::Monitor;
 pub use plan::{CollapseReport, Incident, Plan, PlannedStep, Report, Settings, StepReport};
+pub use plan::{Namespace, Outline, expand_to_blocks};
 pub use state::State;

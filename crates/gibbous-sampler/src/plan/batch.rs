@@ -77,6 +77,15 @@ impl<'a> Batcher<'a> {
         .collect()
     }
 
+    /// The sites in the order in which [`kernels`](Self::kernels) updates them.
+    pub(super) fn in_turn(&mut self, sites: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+        let listed: Vec<Site> = sites.iter().map(|site| site[..].into()).collect();
+        self.colour(&listed).map_or(sites, |batches| {
+            let coloured = batches.iter().flat_map(|batch| &batch.sites);
+            coloured.map(|(site, _)| site.to_vec()).collect()
+        })
+    }
+
     /// Whether no two sites share a factor.
     pub(super) fn are_independent(&mut self, sites: &[Site]) -> bool {
         let mut seen = foldhash::HashSet::default();

@@ -1,14 +1,15 @@
 //! Turning what a scan asks for into steps on the nodes of a model.
 
+use foldhash::HashSet;
 use gibbous_graph::{Law, Model};
 use gibbous_math::Univariate;
-use gibbous_scan::{Request, Scan};
+use gibbous_scan::{Request, Scan, Selector};
 use gibbous_syntax::Error;
 
 use super::method::Wish;
 use super::report::abbreviate;
 use crate::select::{Names, is_top_level, nodes_of};
-use crate::site::Structure;
+use crate::site::{Site, Structure};
 
 /// A step of a scan, with nodes named by their prior factors.
 #[derive(Clone, Debug)]
@@ -57,32 +58,133 @@ impl Wish {
     }
 }
 
-pub(super) fn expand(names: &Names, scan: Scan<Request>) -> Result<Scan<Order>, Error> {
-    let Names { model, sampled } = names;
-    scan.try_flat_map(|request| {
+/// The nodes that the names in a scan stand for.
+pub trait Namespace {
+    /// All that need a step.
+    fn nodes(&self) -> Vec<u32>;
+
+    fn select(&self, selector: &Selector) -> Result<Vec<u32>, Error>;
+
+    /// The inverse of [`select`](Self::select).
+    fn selectors(&self, nodes: &[u32]) -> Vec<Selector>;
+
+    /// The variables, in the order of `single-site`.
+    fn single_site(&self) -> Vec<Vec<u32>> {
+        vec![self.nodes()]
+    }
+
+    /// These nodes and any that can move only with them, each once.
+    fn site(&self, nodes: &[u32]) -> Vec<u32> {
+        let mut site = nodes.to_vec();
+        site.sort_unstable();
+        site.dedup();
+        site
+    }
+
+    /// The smallest sets of nodes that can move, which together hold these.
+    fn sites(&self, nodes: &[u32]) -> Vec<Vec<u32>> {
+        nodes.iter().map(|&node| vec![node]).collect()
+    }
+
+    fn error_at(&self, _node: u32, message: String) -> Error {
+        Error::new(message)
+    }
+}
+
+/// The nodes of a model.
+pub(super) struct Nodes<'a> {
+    pub(super) structure: &'a Structure<'a>,
+    pub(super) names: &'a Names<'a>,
+}
+
+impl Namespace for Nodes<'_> {
+    fn nodes(&self) -> Vec<u32> {
+        self.names.sampled.concat()
+    }
+
+    fn select(&self, selector: &Selector) -> Result<Vec<u32>, Error> {
+        nodes_of(self.names.model, selector)
+    }
+
+    fn selectors(&self, nodes: &[u32]) -> Vec<Selector> {
+        self.names.selectors(nodes)
+    }
+
+    fn single_site(&self) -> Vec<Vec<u32>> {
+        single_site_order(self.names.model, self.names.sampled.clone())
+    }
+
+    fn site(&self, nodes: &[u32]) -> Vec<u32> {
+        self.structure.site(nodes).into_vec()
+    }
+
+    fn sites(&self, nodes: &[u32]) -> Vec<Vec<u32>> {
+        let sites = self.structure.sites(nodes);
+        sites.into_iter().map(Site::into_vec).collect()
+    }
+
+    fn error_at(&self, node: u32, message: String) -> Error {
+        self.names.model.error_at(node, message)
+    }
+}
+
+/// Fails unless every node but the `hidden` ones gets a step.
+pub(super) fn expand(
+    names: &impl Namespace,
+    scan: Scan<Request>,
+    hidden: &[u32],
+) -> Result<Scan<Order>, Error> {
+    let hidden: HashSet<u32> = hidden.iter().copied().collect();
+    let shown = |mut nodes: Vec<u32>| {
+        nodes.retain(|node| !hidden.contains(node));
+        nodes
+    };
+    let each = |nodes| Scan::Step(Order::Each(shown(nodes)));
+    let orders = scan.try_flat_map(|request| {
         Ok(match request {
             Request::Auto => {
                 return Err(Error::new("`auto` cannot be part of a larger scan")
                     .help("`gibbous plan` prints its scan, which can be edited"));
             }
-            Request::SingleSite => Scan::cycle(
-                single_site_order(model, sampled.clone())
-                    .into_iter()
-                    .map(Order::Each)
-                    .map(Scan::Step),
-            ),
-            Request::Random => Scan::Step(Order::Any(sampled.concat())),
-            Request::Each(selector) => Scan::Step(Order::Each(nodes_of(model, &selector)?)),
+            Request::SingleSite => Scan::cycle(names.single_site().into_iter().map(each)),
+            Request::Random => Scan::Step(Order::Any(shown(names.nodes()))),
+            Request::Each(selector) => each(names.select(&selector)?),
             Request::Block { method, members } => {
                 let nodes = members
                     .iter()
-                    .map(|member| nodes_of(model, member))
+                    .map(|member| names.select(member))
                     .collect::<Result<Vec<_>, _>>()?;
                 Scan::Step(Order::Block(
-                    nodes.concat(),
+                    shown(nodes.concat()),
                     method.map_or(Ok(Wish::Best), |name| Wish::named(&name))?,
                 ))
             }
+        })
+    })?;
+    check_coverage(names, &orders, shown(names.nodes()))?;
+    Ok(orders)
+}
+
+/// A scan as the blocks of nodes that it updates. `in_turn` orders the sites of a step such as
+/// `beta`. The `hidden` nodes need no step, and are left out of those that name them.
+pub fn expand_to_blocks(
+    names: &impl Namespace,
+    scan: Scan<Request>,
+    hidden: &[u32],
+    mut in_turn: impl FnMut(Vec<Vec<u32>>) -> Vec<Vec<u32>>,
+) -> Result<Scan<Vec<u32>>, Error> {
+    expand(names, scan, hidden)?.try_flat_map(|order| {
+        let sites = match &order {
+            Order::Each(nodes) => in_turn(names.sites(nodes)),
+            Order::Any(nodes) => names.sites(nodes),
+            Order::Block(nodes, _) if nodes.is_empty() => Vec::new(),
+            Order::Block(nodes, _) => vec![names.site(nodes)],
+        };
+        let mut steps: Vec<_> = sites.into_iter().map(Scan::Step).collect();
+        Ok(match order {
+            _ if steps.len() == 1 => steps.remove(0),
+            Order::Any(_) => Scan::mix(steps),
+            _ => Scan::cycle(steps),
         })
     })
 }
@@ -107,24 +209,17 @@ pub(super) fn single_site_order(model: &Model, mut variables: Vec<Vec<u32>>) -> 
     variables
 }
 
-pub(super) fn check_coverage(
-    structure: &Structure,
-    names: &Names,
+fn check_coverage(
+    names: &impl Namespace,
     orders: &Scan<Order>,
+    mut missed: Vec<u32>,
 ) -> Result<(), Error> {
-    let mut covered = vec![false; names.model.factor_count() as usize];
-    orders
+    let covered: HashSet<u32> = orders
         .steps()
         .filter(|order| !matches!(order, Order::Block(_, Wish::Relabel)))
-        .flat_map(|order| structure.site(order.nodes()))
-        .for_each(|node| covered[node as usize] = true);
-    let missed: Vec<_> = names
-        .sampled
-        .iter()
-        .flatten()
-        .copied()
-        .filter(|&node| !covered[node as usize])
+        .flat_map(|order| names.site(order.nodes()))
         .collect();
+    missed.retain(|node| !covered.contains(node));
     let Some(&first) = missed.first() else {
         return Ok(());
     };
@@ -133,7 +228,6 @@ pub(super) fn check_coverage(
         abbreviate(&names.selectors(&missed))
     );
     Err(names
-        .model
         .error_at(first, message)
         .help("every unknown needs a step"))
 }

@@ -10,6 +10,7 @@ mod explore;
 mod group;
 mod labels;
 pub(crate) mod method;
+mod outline;
 mod pilot;
 mod report;
 mod schedule;
@@ -26,8 +27,10 @@ use gibbous_syntax::{Data, Error};
 
 use self::choose::choose;
 pub(crate) use self::claims::Claims;
-use self::expand::{check_coverage, check_picks, expand};
+pub use self::expand::{Namespace, expand_to_blocks};
+use self::expand::{Nodes, check_picks, expand};
 use self::explore::best_start;
+pub use self::outline::Outline;
 pub use self::report::{CollapseReport, Report, StepReport};
 use self::schedule::Schedule;
 use self::stage::Builder;
@@ -89,8 +92,11 @@ fn follow(model: &Arc<Model>, settings: &Settings) -> Result<(Collapsed, Schedul
     )?;
     let structure = Structure::with(&collapsed.model, analysis);
     let mut builder = Builder::new(&structure, model);
-    let orders = expand(&builder.names, settings.scan.clone())?;
-    check_coverage(&structure, &builder.names, &orders)?;
+    let nodes = Nodes {
+        structure: &structure,
+        names: &builder.names,
+    };
+    let orders = expand(&nodes, settings.scan.clone(), &[])?;
     let stages = orders.try_flat_map(|order| builder.stage(order).map(Scan::Step))?;
     let schedule = Schedule::new(stages, &builder.names);
     Ok((collapsed, schedule))
