@@ -39,6 +39,8 @@ pub enum Error {
     NoRuns,
     #[error("{path} has no column {column}")]
     NoColumn { path: PathBuf, column: String },
+    #[error("cannot estimate the gap: {0}")]
+    Gap(#[from] gibbous_gap::Error),
     #[error("will not export to {path}: {reason}")]
     Protected { path: PathBuf, reason: &'static str },
 }

@@ -7,6 +7,7 @@ mod diagnostics;
 mod error;
 mod export;
 mod folder;
+mod gap;
 mod replace;
 mod summary;
 
@@ -14,4 +15,5 @@ pub use diagnostics::{Statistics, ess_bulk, ess_mean, ess_tail, mcse_mean, r_hat
 pub use error::{Error, Result};
 pub use export::{export_coda, export_csv};
 pub use folder::{Chain, ChainWriter, Column, Manifest, Role, Run, RunWriter, Warning};
+pub use gap::estimate_gap;
 pub use summary::{ChainWarning, Problem, ProblemKind, Row, Summary, Verdict};
