@@ -1,0 +1,75 @@
+//! Scans side by side, and the best that a search found.
+
+use serde::Serialize;
+
+use crate::Block;
+
+/// Several scans of one target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    /// In the order given.
+    pub scans: Vec<Row>,
+    /// The position of the scan with the least rate.
+    pub best_per_iteration: usize,
+    /// The position of the scan with the greatest speed.
+    pub best_per_cost: usize,
+    /// What follows for other scans of this target.
+    pub implications: Vec<String>,
+}
+
+/// One scan's figures, which mean what they do in a [`Spectrum`](crate::Spectrum).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Row {
+    /// The scan's text.
+    pub scan: String,
+    /// The spectral radius.
+    pub rate: f64,
+    /// `1 - rate`.
+    pub gap: f64,
+    /// The operator norm.
+    pub norm: f64,
+    /// The eigensolver's residual.
+    pub residual: f64,
+    /// Whether the figures can be trusted.
+    pub converged: bool,
+    /// The mean cost of an iteration, in single-site sweeps.
+    pub cost: f64,
+    /// `-ln(rate) / cost`.
+    pub speed: f64,
+}
+
+/// Better scans than the one given.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Design {
+    /// The scan given.
+    pub given: Row,
+    /// The mixture of its steps with the least rate.
+    pub weights: Option<Proposal>,
+    /// The mixture of its steps with the greatest gap per unit of cost.
+    pub weights_per_cost: Option<Proposal>,
+    /// The cycle of its steps with the least rate.
+    pub order: Option<Proposal>,
+    /// The cycle of disjoint blocks, up to the size asked for, with the least rate.
+    pub blocks: Option<Proposal>,
+    /// Such a cycle with the greatest speed.
+    pub blocks_per_cost: Option<Proposal>,
+    /// The text of the scan with the greatest speed among all of these.
+    pub best: String,
+    /// Why a search was left out.
+    pub notes: Vec<String>,
+}
+
+/// The outcome of one search.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Proposal {
+    /// The scan's figures, and its text in the scan language.
+    #[serde(flatten)]
+    pub row: Row,
+    /// The scan itself.
+    #[serde(skip)]
+    pub steps: gibbous_scan::Scan<Block>,
+    /// Whether every rival was tried, or `bound` is within one part in 10,000.
+    pub optimal: bool,
+    /// For weights: no mixture of these steps has a greater gap, or gap per unit of cost.
+    pub bound: Option<f64>,
+}

@@ -1,0 +1,141 @@
+//! The analysis of one scan.
+
+use serde::Serialize;
+
+/// How fast one scan converges, and why. `Q` is one iteration, and `Π` a draw from the target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Spectrum {
+    /// The spectral radius of `Q - Π`.
+    pub rate: f64,
+    /// `1 - rate`, to full relative accuracy for a mixture of steps.
+    pub gap: f64,
+    /// The norm of `Q - Π`, which bounds the first iterations too.
+    pub norm: f64,
+    /// `|Qf - λf|` for the unit eigenfunction behind the rate or the norm, whichever is larger.
+    pub residual: f64,
+    /// False if an eigensolver stopped at its limit of work, or the rate is too sensitive to
+    /// rounding to be trusted. A note then says which.
+    pub converged: bool,
+    /// The nonzero eigenvalues of largest modulus. For a Gaussian, those of linear functions, after
+    /// that of a quadratic if it is slower. On a large target a repeated one may appear once.
+    pub eigenvalues: Vec<Eigenvalue>,
+    /// Whether `Q` is self-adjoint.
+    pub reversible: bool,
+    /// Present if some states cannot reach each other.
+    pub reducible: Option<Reducibility>,
+    /// Which steps commute.
+    pub commutation: Commutation,
+    /// Present for a cycle of two blocks that split the coordinates.
+    pub marginal_chain: Option<MarginalChain>,
+    /// For each coordinate, or for those that a note describes.
+    pub variances: Vec<Variance>,
+    /// Absent if the rate is 0.
+    pub slowest: Option<Slowest>,
+    /// The mean cost of an iteration, in single-site sweeps.
+    pub cost: f64,
+    /// `-ln(rate) / cost`. Infinite, and `null` in JSON, if the rate is 0.
+    pub speed: f64,
+    /// What follows for other scans of this target.
+    pub implications: Vec<String>,
+    /// What was left out or is in doubt.
+    pub notes: Vec<String>,
+}
+
+/// A complex number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Eigenvalue {
+    /// The real part.
+    pub re: f64,
+    /// The imaginary part.
+    pub im: f64,
+}
+
+/// How a scan splits the support.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reducibility {
+    /// The number of sets of states that the chain cannot leave.
+    pub classes: usize,
+    /// Two states that cannot reach each other, such as `a = 0, b = 1`.
+    pub states: [String; 2],
+}
+
+/// Which of a scan's distinct steps commute.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Commutation {
+    /// The number of distinct steps.
+    pub steps: usize,
+    /// The number of pairs that commute.
+    pub count: u64,
+    /// False if only pairs that the target's graph separates were counted.
+    pub complete: bool,
+    /// The first 256 of those pairs.
+    pub pairs: Vec<[String; 2]>,
+}
+
+/// The reversible chain that the second block of a two-block cycle follows by itself.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MarginalChain {
+    /// The block.
+    pub block: String,
+    /// Its rate and its norm, which equal the cycle's rate.
+    pub rate: f64,
+    /// Absent beyond 64 states or 16 normal coordinates.
+    pub kernel: Option<MarginalKernel>,
+}
+
+/// The transition of a marginal chain.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum MarginalKernel {
+    /// A matrix of probabilities.
+    Finite {
+        /// The block's states of positive probability.
+        states: Vec<String>,
+        /// A row for each state moved from.
+        transitions: Vec<Vec<f64>>,
+    },
+    /// An autoregression about the mean.
+    Gaussian {
+        /// A row for each new coordinate, and a column for each old one.
+        coefficients: Vec<Vec<f64>>,
+        /// The covariance of the innovation.
+        covariance: Vec<Vec<f64>>,
+    },
+}
+
+/// The precision of a coordinate's average.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Variance {
+    /// The coordinate.
+    pub name: String,
+    /// Its variance under the target.
+    pub stationary: f64,
+    /// The limit of `t` times the variance of its mean over `t` iterations.
+    pub asymptotic: f64,
+}
+
+/// The function that the scan forgets most slowly.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Slowest {
+    /// In words, such as `alpha against beta`.
+    pub description: String,
+    /// The 12 largest, largest first. The squares of all of them sum to 1.
+    pub loadings: Vec<Loading>,
+    /// The step that would remove it, in the scan language. A long one names whole variables.
+    pub block: String,
+    /// That step's coordinates.
+    #[serde(skip)]
+    pub coordinates: crate::Block,
+    /// The share of the function's variance that this step removes, unless too costly to find.
+    pub removes: Option<f64>,
+}
+
+/// A coordinate's part in a direction.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Loading {
+    /// The coordinate.
+    pub name: String,
+    /// For a Gaussian, its move in conditional standard deviations. For a finite target, the
+    /// spread of the function's mean given the coordinate, with the sign of their correlation.
+    pub loading: f64,
+}
