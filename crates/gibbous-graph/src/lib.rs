@@ -5,6 +5,7 @@
 
 mod density;
 mod dependence;
+mod deviations;
 mod fault;
 mod model;
 mod rewrite;

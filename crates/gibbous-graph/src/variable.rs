@@ -38,6 +38,10 @@ impl Cell {
         Cell(node.index() as u32)
     }
 
+    pub(crate) fn node(self) -> Option<Id> {
+        (self.0 < Self::CLAIMED).then(|| Id::new(self.0 as usize))
+    }
+
     pub(crate) fn claimed_by(instance: u32) -> Self {
         Cell(Self::CLAIMED | instance)
     }
@@ -70,8 +74,9 @@ impl Variable {
     pub fn element(&self, element: usize) -> Element {
         match (self.numbers.get(element), self.cells.get(element)) {
             (Some(&number), _) if !number.is_nan() => Element::Number(number),
-            (_, Some(&Cell(node))) if node < Cell::CLAIMED => Element::Node(Id::new(node as usize)),
-            _ => Element::Undefined,
+            (_, cell) => cell
+                .and_then(|cell| cell.node())
+                .map_or(Element::Undefined, Element::Node),
         }
     }
 

@@ -7,6 +7,7 @@ use gibbous_math::Key;
 use crate::State;
 use crate::collapse::{Collapsed, Recovery};
 use crate::columns::{Column, Quantity};
+use crate::plan::Deviations;
 use crate::posterior::Total;
 use crate::state::carve;
 
@@ -28,9 +29,11 @@ pub struct Monitor {
     width: usize,
 }
 
-/// Replaces each unknown that no data depend on by a draw from its distribution.
+/// Replaces each unknown that no data depend on by a draw from its distribution, and adds the
+/// means back to deviations.
 struct Predictive<'a> {
     model: &'a Model,
+    deviations: &'a Deviations,
     /// The last node drawn, with its elements.
     drawn: Option<(u32, Vec<Value>)>,
 }
@@ -39,7 +42,7 @@ impl Inputs for Predictive<'_> {
     fn needs(&self, slot: u32) -> &[Id] {
         let prior = self.model.prior(slot);
         if prior.is_informative {
-            &[]
+            self.deviations.mean(slot)
         } else {
             &prior.arguments[1..]
         }
@@ -49,7 +52,11 @@ impl Inputs for Predictive<'_> {
         let model = self.model;
         let (index, prior) = (model.unknowns()[slot as usize].factor, model.prior(slot));
         if prior.is_informative {
-            return Value::of(copier.target.input(slot, model.graph().facts(node)));
+            let input = Value::of(copier.target.input(slot, model.graph().facts(node)));
+            return match self.deviations.mean(slot) {
+                &[mean] => copier.target.sum_merging([copier.get(mean), input], 0),
+                _ => input,
+            };
         }
         let elements = model.value_nodes(index);
         if self.drawn.as_ref().is_none_or(|&(drawn, _)| drawn != index) {
@@ -103,6 +110,7 @@ fn draw(model: &Model, index: u32, copier: &mut Copier) -> Vec<Value> {
 impl Monitor {
     pub(crate) fn new(
         model: &Model,
+        deviations: &Deviations,
         collapsed: &Collapsed,
         columns: &[Column],
         knows_posterior: bool,
@@ -117,7 +125,11 @@ impl Monitor {
         let mut copier = Copier::new(model.graph(), columns.len());
         copier.copy(
             columns.iter().filter_map(node_of),
-            &mut Predictive { model, drawn: None },
+            &mut Predictive {
+                model,
+                deviations,
+                drawn: None,
+            },
         );
         let (mut outputs, mut totals) = (Vec::new(), Vec::new());
         for (place, column) in columns.iter().enumerate() {
@@ -125,7 +137,7 @@ impl Monitor {
                 Quantity::Deviance => Some((
                     place,
                     -2.0,
-                    Total::of(model, |index| model.factor(index).is_observed),
+                    Total::of(&deviations.model, |index| model.factor(index).is_observed),
                 )),
                 Quantity::LnDensity if !knows_posterior => {
                     Some((place, 1.0, Total::of(&collapsed.model, |_| true)))

@@ -5,6 +5,7 @@ pub(crate) mod batch;
 mod choose;
 mod claims;
 mod design;
+mod deviations;
 mod expand;
 mod explore;
 mod group;
@@ -27,6 +28,7 @@ use gibbous_syntax::{Data, Error};
 
 use self::choose::choose;
 pub(crate) use self::claims::Claims;
+pub(crate) use self::deviations::Deviations;
 pub use self::expand::{Namespace, expand_to_blocks};
 use self::expand::{Nodes, check_picks, expand};
 use self::explore::best_start;
@@ -67,6 +69,7 @@ impl Default for Settings {
 /// How to sample a model. It never changes, so chains share it.
 pub struct Plan {
     model: Arc<Model>,
+    deviations: Deviations,
     collapsed: Collapsed,
     scan: Scan<PlannedStep>,
     knows_posterior: bool,
@@ -112,9 +115,21 @@ impl Plan {
     /// Fails if the settings name what is not an unknown, miss one, or ask for the impossible.
     pub fn new(model: Arc<Model>, settings: &Settings) -> Result<Plan, Error> {
         check_picks(&model)?;
+        let plan = Plan::with(Deviations::none(&model), model.clone(), settings)?;
+        let is_auto = settings.scan == Scan::Step(Request::Auto);
+        match is_auto
+            .then(|| Deviations::needed_by(&plan, settings.seed))
+            .flatten()
+        {
+            Some(deviations) => Plan::with(deviations, model, settings),
+            None => Ok(plan),
+        }
+    }
+
+    fn with(deviations: Deviations, model: Arc<Model>, settings: &Settings) -> Result<Plan, Error> {
         let (collapsed, schedule) = match settings.scan {
-            Scan::Step(Request::Auto) => choose(&model, settings)?,
-            _ => follow(&model, settings)?,
+            Scan::Step(Request::Auto) => choose(&deviations.model, settings)?,
+            _ => follow(&deviations.model, settings)?,
         };
         let Schedule {
             scan,
@@ -140,13 +155,14 @@ impl Plan {
             scan: text,
             collapsed: collapsed.reports.clone(),
             steps: rows,
-            notes,
+            notes: deviations.notes().chain(notes).collect(),
             cautions,
             predictive,
             warmup,
         };
         Ok(Plan {
             model,
+            deviations,
             collapsed,
             scan,
             knows_posterior,
@@ -159,7 +175,8 @@ impl Plan {
         &self.model
     }
 
-    /// The model with whatever is collapsed integrated out.
+    /// The model with whatever is collapsed integrated out. Under `auto`, an effect whose spread
+    /// may be lost in rounding stands there, and in the state, for its deviation from its mean.
     pub fn sampled_model(&self) -> &Arc<Model> {
         &self.collapsed.model
     }
@@ -187,13 +204,13 @@ impl Plan {
             &self.collapsed.model,
         );
         // Collapsed unknowns need no values, but a failure is best explained in the user's own terms.
-        let start = |key| {
-            starting_values(sampled, inits, key).or_else(|error| {
-                match Arc::ptr_eq(sampled, &self.model) {
-                    true => Err(error),
-                    false => starting_values(&self.model, inits, key),
-                }
-            })
+        let from_original = |key| {
+            let values = starting_values(&self.model, inits, key)?;
+            Ok(self.deviations.subtract_means(&self.model, values))
+        };
+        let start = |key| match Arc::ptr_eq(sampled, &self.model) || !self.deviations.is_empty() {
+            true => from_original(key),
+            false => starting_values(sampled, inits, key).or_else(|_| from_original(key)),
         };
         let gives_start = |inits: &Data| {
             inits.iter().any(|(name, _)| {
@@ -227,7 +244,13 @@ impl Plan {
 
     /// What turns this plan's states into rows of these columns.
     pub fn monitor(&self, columns: &[Column]) -> Monitor {
-        Monitor::new(&self.model, &self.collapsed, columns, self.knows_posterior)
+        Monitor::new(
+            &self.model,
+            &self.deviations,
+            &self.collapsed,
+            columns,
+            self.knows_posterior,
+        )
     }
 
     /// What went wrong in a chain since its warm-up.

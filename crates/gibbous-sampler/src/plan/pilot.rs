@@ -9,10 +9,10 @@ use super::PlannedStep;
 use super::step::{cost_of, fresh_state, settle};
 use crate::State;
 
-const WARMUP: u64 = 110;
-const DRAWS: usize = 120;
+pub(super) const WARMUP: u64 = 110;
+pub(super) const DRAWS: usize = 120;
 /// The chain that no run has.
-const INDEX: u32 = u32::MAX;
+pub(super) const INDEX: u32 = u32::MAX;
 const LAGS: [usize; 3] = [1, 4, 16];
 /// At most this many unknowns of each variable are followed.
 const MOST_FOLLOWED: usize = 12;

@@ -1,6 +1,6 @@
 //! `auto` where rounding bites, against the same posterior written so that it does not.
 //!
-//! There are about 50 comparisons here, so a false alarm comes on one seed in 200,000.
+//! There are about 80 comparisons here, so a false alarm comes on one seed in 100,000.
 
 use gibbous_math::Key;
 
@@ -10,9 +10,13 @@ use crate::traces::{agree, traces};
 const COUNTS: &str = "y <- c(0, 1, 0, 2, 1, 0, 1, 1, 0, 3)";
 
 fn check(extreme: &str, tame: &str, names: &str) {
+    check_with(COUNTS, extreme, tame, names);
+}
+
+fn check_with(observed: &str, extreme: &str, tame: &str, names: &str) {
     let (auto, single) = (
-        plan(extreme, data(COUNTS), "auto"),
-        plan(tame, data(COUNTS), "single-site"),
+        plan(extreme, data(observed), "auto"),
+        plan(tame, data(observed), "single-site"),
     );
     let (reference, found) = (traces(&single, names, 30_000), traces(&auto, names, 9000));
     let means = |traces: &[Vec<f64>]| -> Vec<f64> {
@@ -30,36 +34,95 @@ fn check(extreme: &str, tame: &str, names: &str) {
     );
 }
 
+/// Below about 1e-8, a centred scale leaves no digits in the Cholesky factor for the mean.
 #[test]
 fn a_scale_that_may_be_tiny() {
+    for (least, child) in [
+        (-16, "dnorm(b[i], 1)"),
+        (-100, "dnorm(b[i], 1)"),
+        (-60, "dpois(exp(b[i]))"),
+    ] {
+        let model = |effect| {
+            format!(
+                "mu ~ dnorm(0, 1) l ~ dunif({least}, 1) for (i in 1:10) {{ {effect} y[i] ~ {child} }}"
+            )
+        };
+        check(
+            &model("b[i] ~ dnorm(mu, exp(-2 * l))"),
+            &model("e[i] ~ dnorm(0, 1) b[i] <- mu + exp(l) * e[i]"),
+            "l, mu, b[10], deviance",
+        );
+    }
+}
+
+#[test]
+fn a_random_walk_that_may_be_flat() {
     let model = |effect| {
         format!(
-            "mu ~ dnorm(0, 1) l ~ dunif(-16, 1) for (i in 1:10) {{ {effect} y[i] ~ dnorm(b[i], 1) }}"
+            "x[1] ~ dnorm(0, 1) l ~ dunif(-60, 1) for (i in 1:10) {{ {effect} y[i] ~ dnorm(x[i + 1], 1) }}"
         )
     };
     check(
-        &model("b[i] ~ dnorm(mu, exp(-2 * l))"),
-        &model("e[i] ~ dnorm(0, 1) b[i] <- mu + exp(l) * e[i]"),
+        &model("x[i + 1] ~ dnorm(x[i], exp(-2 * l))"),
+        &model("e[i] ~ dnorm(0, 1) x[i + 1] <- x[i] + exp(l) * e[i]"),
+        "l, x[11]",
+    );
+}
+
+#[test]
+fn vector_effects_that_may_be_tiny() {
+    let model = |effect| {
+        format!(
+            "l ~ dunif(-60, 1) for (j in 1:2) {{ mu[j] ~ dnorm(0, 1) for (k in 1:2) {{ P[j, k] <- (j == k) * exp(-2 * l) }} }}
+             for (i in 1:5) {{ {effect} for (j in 1:2) {{ y[2 * i + j - 2] ~ dnorm(b[i, j], 1) }} }}"
+        )
+    };
+    check(
+        &model("b[i, 1:2] ~ dmnorm(mu, P)"),
+        &model("for (k in 1:2) { e[i, k] ~ dnorm(0, 1) b[i, k] <- mu[k] + exp(l) * e[i, k] }"),
+        "l, b[5,2]",
+    );
+}
+
+/// The usual vague prior keeps a precision below about 1000, which is huge beside such data.
+#[test]
+fn data_in_tiny_units() {
+    let model = |effect| {
+        format!(
+            "mu ~ dnorm(0, 1.0E-20) tau ~ dgamma(0.001, 0.001) l <- log(tau)
+             for (i in 1:10) {{ {effect} y[i] ~ dnorm(b[i], 1.0E-20) }}"
+        )
+    };
+    let scaled = COUNTS.replace(',', "e10,").replace(')', "e10)");
+    check_with(
+        &scaled,
+        &model("b[i] ~ dnorm(mu, tau)"),
+        &model("e[i] ~ dnorm(0, 1) b[i] <- mu + e[i] / sqrt(tau)"),
         "l, mu",
     );
 }
 
-/// Below about 1e-8, a centred scale leaves no digits in the Cholesky factor for the mean.
 #[test]
-fn a_scale_lost_in_rounding_spoils_trust() {
-    for child in ["dnorm(b[i], 1)", "dpois(exp(b[i]))"] {
-        let model = format!(
-            "mu ~ dnorm(0, 1) l ~ dunif(-30, 1) for (i in 1:10) {{ b[i] ~ dnorm(mu, exp(-2 * l)) y[i] ~ {child} }}"
-        );
-        let plan = plan(&model, data(COUNTS), "auto");
-        let mut chain = plan.start(SEED, 0, None, None).unwrap();
-        chain.advance(plan.scan(), 3000, &mut ()).unwrap();
-        let incidents = plan.incidents(&chain);
-        assert!(
-            incidents.iter().any(|incident| incident.spoils_trust),
-            "{child}: {incidents:?}"
-        );
-    }
+fn effects_stay_centred_where_the_data_rule_out_a_tiny_scale() {
+    let model = "x[1] ~ dnorm(0, 1) l ~ dunif(-60, 1) for (i in 1:10) { x[i + 1] ~ dnorm(x[i], exp(-2 * l)) y[i] ~ dnorm(x[i + 1], precision) }";
+    let is_shifted = |precision| {
+        let plan = plan(&model.replace("precision", precision), data(COUNTS), "auto");
+        plan.report().to_string().contains("deviation")
+    };
+    assert!(is_shifted("1") && !is_shifted("100"));
+}
+
+#[test]
+fn a_scan_that_loses_a_scale_in_rounding_spoils_trust() {
+    let model = "mu ~ dnorm(0, 1) l ~ dunif(-30, 1) for (i in 1:10) { b[i] ~ dnorm(mu, exp(-2 * l)) y[i] ~ dnorm(b[i], 1) }";
+    let plan = plan(model, data(COUNTS), "marginal[mu, b, l]");
+    let mut chain = plan.start(SEED, 0, None, None).unwrap();
+    chain.advance(plan.scan(), 3000, &mut ()).unwrap();
+    let incidents = plan.incidents(&chain);
+    assert!(
+        incidents.iter().any(|incident| incident.spoils_trust),
+        "{incidents:?}"
+    );
 }
 
 #[test]
