@@ -33,9 +33,12 @@ pub fn couple<L: Law>(
     key: Key,
 ) -> Result<(), StepError> {
     let rng = &mut key.stream();
-    let mut probe = SmallVec::<[f64; 8]>::from_slice(x);
-    p.draw(&mut probe, rng)?;
-    if !((p.ln_density(&probe) - q.ln_density(&probe)).abs() < reach) {
+    let is_near = reach > 0.0 && {
+        let mut probe = SmallVec::<[f64; 8]>::from_slice(x);
+        p.draw(&mut probe, rng)?;
+        (p.ln_density(&probe) - q.ln_density(&probe)).abs() < reach
+    };
+    if !is_near {
         p.draw(x, &mut rng.clone())?;
         return q.draw(y, rng);
     }

@@ -6,6 +6,7 @@
 //! any other field moves by Hamiltonian Monte Carlo.
 
 mod chart;
+mod coupled;
 mod field;
 mod flips;
 mod hamiltonian;
@@ -31,6 +32,7 @@ use serde::{Deserialize, Serialize};
 
 use self::chart::{Bounds, Chart};
 pub(crate) use self::chart::{dimension, is_count};
+pub(crate) use self::coupled::ADDED_SPREAD;
 use self::field::{Curvature, Curved, Field};
 pub(crate) use self::flips::{FlipBuffers, FlipDesign, FlipTuning, Flips, Share, find_switches};
 use self::hamiltonian::{Dynamics, slice_on_ellipse};
@@ -41,7 +43,7 @@ use self::scales::{Point, ScaleMoves, Surface};
 pub(crate) use self::workspace::Workspace;
 use self::workspace::dot;
 use crate::algebra::Refusal;
-use crate::kernel::{ExactKernel, Kernel, Turn};
+use crate::kernel::{Coupling, ExactKernel, Kernel, Turn};
 use crate::select::is_top_level;
 use crate::state::{Scratch, StepState};
 
@@ -473,6 +475,10 @@ impl Kernel for Block {
         );
         (turn.own.block, turn.own.cache) = (Some(tuning), Some(work));
         ln_density.or(turn.ln_posterior).filter(|_| self.is_whole)
+    }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
+        Some(self)
     }
 
     fn footprint(&self) -> Footprint {

@@ -8,7 +8,7 @@ use gibbous_math::{Stream, linalg};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::kernel::{adapted_width, shrink_to_slice, width_gain};
+use crate::kernel::{adapted_width, shrink_on_grid, width_gain};
 
 /// Of the proposal's t distributions.
 const DEGREES: f64 = 4.0;
@@ -44,6 +44,9 @@ pub(super) struct ScaleMoves {
     field_correlation: f64,
     /// The points of warm-up since about two fits ago.
     history: Vec<f64>,
+    /// Slices draw so as to meet those of another copy, which leaves their law the same.
+    #[serde(skip)]
+    pub(super) is_coupled: bool,
 }
 
 impl ScaleMoves {
@@ -59,6 +62,7 @@ impl ScaleMoves {
             rounds: 1,
             field_correlation,
             history: Vec::new(),
+            is_coupled: false,
         }
     }
 
@@ -141,7 +145,8 @@ impl ScaleMoves {
             } else {
                 1.0
             };
-            let (found, shrinks) = shrink_to_slice(widening * self.widths[axis], rng, |offset| {
+            let (position, width) = (self.is_coupled.then_some(y[axis]), self.widths[axis]);
+            let (found, shrinks) = shrink_on_grid(position, widening * width, rng, |offset| {
                 tried[axis] = y[axis] + offset;
                 let reached = surface.visit(&self.point_at(&tried));
                 let is_in_slice = reached.is_finite() && reached >= level;

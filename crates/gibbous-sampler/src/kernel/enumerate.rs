@@ -1,10 +1,12 @@
 //! Exact draws for sites with few possible values, by evaluating them all.
 
+use gibbous_coupling::{Law, couple};
 use gibbous_expr::Facts;
-use gibbous_math::Stream;
+use gibbous_math::{Key, Stream};
+use gibbous_scan::StepError;
 use gibbous_simd::{Isa, Lanes, Task, WIDTH, Wide, dispatch};
 
-use super::{ExactKernel, ExactLanes, Target};
+use super::{Coupling, ExactKernel, ExactLanes, Target, Turn};
 use crate::state::{Scratch, carve};
 
 /// Every lane has the same number of joint values.
@@ -39,6 +41,28 @@ impl Enumerate {
             let (least, count) = self.ranges[k];
             set(k, least + (choice % count) as f64);
             choice /= count;
+        }
+    }
+
+    #[inline]
+    fn choices<'a>(&self, (weights, stride): (&'a [f64], usize), lane: usize) -> Choices<'a> {
+        Choices {
+            weights,
+            stride,
+            lane,
+            count: self.count,
+            total: weights[self.count * stride + lane],
+        }
+    }
+
+    /// A lane with no possible value stays as it is.
+    #[inline]
+    fn put(&self, &Choices { lane, total, .. }: &Choices, choice: usize, values: &mut [f64]) {
+        let slots = &self.target.slots;
+        if total > 0.0 && slots.len() == self.target.lanes {
+            values[slots[lane] as usize] = self.ranges[lane].0 + choice as f64;
+        } else if total > 0.0 {
+            self.decode(lane, choice, |k, x| values[slots[k] as usize] = x);
         }
     }
 
@@ -86,6 +110,42 @@ impl Enumerate {
     }
 }
 
+/// One lane's column of the weights: the law of the number of its joint value.
+struct Choices<'a> {
+    weights: &'a [f64],
+    stride: usize,
+    lane: usize,
+    count: usize,
+    total: f64,
+}
+
+impl Choices<'_> {
+    #[inline]
+    fn pick(&self, rng: &mut Stream) -> usize {
+        let (threshold, mut below, mut choice) = (rng.uniform() * self.total, 0.0, 0);
+        for k in 0..self.count - 1 {
+            below += self.weights[k * self.stride + self.lane];
+            choice += usize::from(below < threshold);
+        }
+        choice
+    }
+
+    fn ln_chance(&self, choice: usize) -> f64 {
+        (self.weights[choice * self.stride + self.lane] / self.total).ln()
+    }
+}
+
+impl Law for Choices<'_> {
+    fn draw(&mut self, x: &mut [f64], rng: &mut Stream) -> Result<(), StepError> {
+        x[0] = self.pick(rng) as f64;
+        Ok(())
+    }
+
+    fn ln_density(&mut self, x: &[f64]) -> f64 {
+        self.ln_chance(x[0] as usize)
+    }
+}
+
 /// Turns each column of log densities into weights whose largest is 1, and adds them up.
 struct Exponentiate<'a> {
     rows: &'a mut [f64],
@@ -122,20 +182,9 @@ impl Task for Exponentiate<'_> {
 impl ExactKernel for Enumerate {
     fn draw(&self, values: &mut [f64], scratch: &mut Scratch, rng: &mut Stream) {
         let (weights, stride) = self.weights(values, scratch);
-        let (slots, lanes) = (&self.target.slots, self.target.lanes);
-        for (lane, &total) in weights[self.count * stride..][..lanes].iter().enumerate() {
-            let (threshold, mut below, mut choice) = (rng.uniform() * total, 0.0, 0);
-            for k in 0..self.count - 1 {
-                below += weights[k * stride + lane];
-                choice += usize::from(below < threshold);
-            }
-            if !(total > 0.0) {
-                continue;
-            } else if slots.len() == lanes {
-                values[slots[lane] as usize] = self.ranges[lane].0 + choice as f64;
-            } else {
-                self.decode(lane, choice, |k, x| values[slots[k] as usize] = x);
-            }
+        for lane in 0..self.target.lanes {
+            let choices = self.choices((weights, stride), lane);
+            self.put(&choices, choices.pick(rng), values);
         }
     }
 
@@ -147,9 +196,30 @@ impl ExactKernel for Enumerate {
                 |k: usize| (values[self.target.slots[k] as usize] - self.ranges[k].0) as usize;
             let choice = (lane * width..(lane + 1) * width)
                 .rfold(0, |choice, k| choice * self.ranges[k].1 + digit(k));
-            (weights[choice * stride + lane] / weights[self.count * stride + lane]).ln()
+            self.choices((weights, stride), lane).ln_chance(choice)
         };
         (0..self.target.lanes).map(of_lane).sum()
+    }
+}
+
+impl Coupling for Enumerate {
+    fn update_pair(&self, pair: [Turn; 2], key: Key, _: f64) -> Result<(), StepError> {
+        let copies = pair.map(|turn| (self.weights(turn.values, turn.scratch), turn.values));
+        // With two values, a shared uniform is already a maximal coupling.
+        let reach = if self.count > 2 { f64::INFINITY } else { 0.0 };
+        for lane in 0..self.target.lanes {
+            let [mut p, mut q] = [0, 1].map(|copy| self.choices(copies[copy].0, lane));
+            let (mut x, mut y) = ([0.0], [0.0]);
+            couple(
+                [&mut p, &mut q],
+                [&mut x, &mut y],
+                reach,
+                key.with(lane as u64),
+            )?;
+            self.put(&p, x[0] as usize, copies[0].1);
+            self.put(&q, y[0] as usize, copies[1].1);
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,8 @@
 //! The ways to update a batch of conditionally independent sites, one lane each.
 
 mod allocation;
+mod coupling;
+mod dice;
 mod enumerate;
 pub(crate) mod exact;
 mod lattice;
@@ -14,10 +16,11 @@ use gibbous_math::Stream;
 use gibbous_scan::{Context, Footprint};
 
 pub(crate) use allocation::Allocation;
+pub(crate) use coupling::{Caveat, Coupling, merge_rounding, update_alike};
 pub(crate) use enumerate::Enumerate;
 pub(crate) use line::Move;
 pub(crate) use relabel::{Labelling, Relabel};
-pub(crate) use shrink::shrink_to_slice;
+pub(crate) use shrink::{shrink_on_grid, shrink_to_slice};
 pub(crate) use slice::{Search, Slice, adapted_width, width_gain};
 pub(crate) use target::Target;
 
@@ -49,6 +52,10 @@ pub(crate) trait Kernel: Send + Sync {
     fn exact(&self) -> Option<&dyn ExactKernel> {
         None
     }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
+        None
+    }
 }
 
 /// An update that draws from the full conditional.
@@ -60,7 +67,7 @@ pub(crate) trait ExactKernel: Send + Sync {
 }
 
 /// An exact kernel on lanes, which needs no tuning.
-trait ExactLanes: ExactKernel {
+trait ExactLanes: ExactKernel + Coupling {
     fn target(&self) -> &Target;
 
     /// How many times a draw evaluates the target.
@@ -82,6 +89,10 @@ impl<T: ExactLanes> Kernel for T {
     }
 
     fn exact(&self) -> Option<&dyn ExactKernel> {
+        Some(self)
+    }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
         Some(self)
     }
 }

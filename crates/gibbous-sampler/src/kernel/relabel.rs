@@ -1,9 +1,9 @@
 //! Metropolis moves that permute the labels of latent classes, once those have been summed out.
 
-use gibbous_math::Stream;
-use gibbous_scan::{Context, Footprint};
+use gibbous_math::{Key, Stream};
+use gibbous_scan::{Context, Footprint, StepError};
 
-use super::{Kernel, Turn};
+use super::{Coupling, Kernel, Turn, update_alike};
 use crate::posterior::Total;
 use crate::state::StepState;
 
@@ -49,6 +49,29 @@ pub(crate) struct Relabel {
     pub(crate) posterior: Total,
 }
 
+impl Coupling for Relabel {
+    fn update_pair(&self, mut pair: [Turn; 2], key: Key, _: f64) -> Result<(), StepError> {
+        update_alike(self, &mut pair, key);
+        Ok(())
+    }
+
+    /// Some swap would bring the copies nearer, so their labels differ.
+    fn needs_independence(&self, [x, y]: [&[f64]; 2]) -> bool {
+        let distance = |y: &[f64]| -> f64 {
+            let slots = self.labelling.slots().map(|slot| slot as usize);
+            slots.map(|slot| (x[slot] - y[slot]).powi(2)).sum()
+        };
+        let (present, mut swapped) = (distance(y), y.to_vec());
+        let mut swaps = (0..self.labelling.classes).flat_map(|a| (0..a).map(move |b| (a, b)));
+        swaps.any(|(a, b)| {
+            self.labelling.swap(a, b, &mut swapped);
+            let is_nearer = distance(&swapped) < present;
+            self.labelling.swap(a, b, &mut swapped);
+            is_nearer
+        })
+    }
+}
+
 impl Kernel for Relabel {
     fn update(&self, turn: Turn, context: &mut Context) -> Option<f64> {
         let Turn {
@@ -81,6 +104,10 @@ impl Kernel for Relabel {
             }
         }
         Some(height)
+    }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
+        Some(self)
     }
 
     fn footprint(&self) -> Footprint {

@@ -3,11 +3,12 @@
 //! The window is wide and only shrinks, which takes about half the evaluations of stepping out.
 
 use gibbous_expr::Facts;
-use gibbous_math::Stream;
-use gibbous_scan::{Context, Footprint};
+use gibbous_math::{Key, Stream};
+use gibbous_scan::{Context, Footprint, StepError};
 
+use super::dice::{Dice, Grid, position};
 use super::line::{Line, Move, Placed};
-use super::{Kernel, Target, Turn};
+use super::{Caveat, Coupling, Kernel, Target, Turn, merge_rounding};
 use crate::state::{StepState, carve};
 
 /// Warm-up sets each width so that the window shrinks this often on average.
@@ -79,15 +80,16 @@ impl Slice {
     }
 
     /// Makes move `number` of every lane.
-    fn make_move(
+    fn make_move<D: Dice>(
         &self,
         number: usize,
         sweep: &mut Sweep,
         searches: &mut [Search],
-        rng: &mut Stream,
+        dice: &mut D,
     ) {
         let (lanes, width) = (self.target.lanes, self.target.width());
         let per_lane = self.moves.len() / lanes;
+        let rng = dice.begin_move(lanes);
         // Now and then a far wider window lets heavy tails be crossed.
         let luck = rng.below(16);
         let widening = if luck == 0 {
@@ -104,8 +106,19 @@ impl Slice {
         };
         for (lane, search) in searches.iter_mut().enumerate() {
             let size = widening * sweep.widths[lane * per_lane + number];
-            let low = -size * rng.uniform();
-            self.moves[lane * per_lane + number].choose(&mut search.line, rng);
+            let (step, rng) = (&self.moves[lane * per_lane + number], dice.lane(lane));
+            let uniform = rng.uniform();
+            step.choose(&mut search.line, rng);
+            let low = -size
+                * D::phase(uniform, size, || {
+                    let origin = &sweep.origin[lane * width..][..width];
+                    position(
+                        step,
+                        &search.line,
+                        origin,
+                        &sweep.bounds[2 * lane * width..],
+                    )
+                });
             (search.lane, search.shrinks, search.window) = (lane, 0, [low, low + size]);
             search.level = sweep.present[lane] - rng.exponential();
         }
@@ -128,7 +141,7 @@ impl Slice {
                         origin,
                         point,
                         &sweep.bounds[2 * lane.start..],
-                        rng,
+                        dice.lane(search),
                     )
                 {
                     k += 1;
@@ -209,8 +222,10 @@ impl Sweep<'_> {
     }
 }
 
-impl Kernel for Slice {
-    fn update(&self, turn: Turn, context: &mut Context) -> Option<f64> {
+impl Slice {
+    /// `update` counts the updates of warm-up.
+    #[inline]
+    fn sweep(&self, turn: Turn, update: Option<u64>, dice: &mut impl Dice) {
         let Turn {
             values,
             own,
@@ -234,7 +249,7 @@ impl Kernel for Slice {
             .filter(|ln_density| !ln_density.is_finite())
             .for_each(|ln_density| *ln_density = f64::MIN);
 
-        let gain = width_gain(own.count_update(context));
+        let gain = width_gain(update);
         let widths = &mut own.widths;
         let bounds = if self.bounds.is_empty() {
             &*bounds
@@ -253,20 +268,43 @@ impl Kernel for Slice {
             invalid: 0,
         };
         for number in 0..self.moves.len() / lanes {
-            self.make_move(
-                number,
-                &mut sweep,
-                &mut scratch.searches[..lanes],
-                &mut context.rng,
-            );
+            self.make_move(number, &mut sweep, &mut scratch.searches[..lanes], dice);
         }
         self.target.write(sweep.origin, values);
-        own.invalid += if context.is_warming_up() {
-            0
-        } else {
-            sweep.invalid
+        own.invalid += if update.is_some() { 0 } else { sweep.invalid };
+    }
+}
+
+impl Coupling for Slice {
+    fn update_pair(&self, mut pair: [Turn; 2], key: Key, _: f64) -> Result<(), StepError> {
+        for turn in &mut pair {
+            self.sweep(turn.reborrow(), None, &mut Grid::new(key));
+        }
+        merge_rounding(&mut pair, &self.target.slots);
+        Ok(())
+    }
+
+    fn caveat(&self) -> Option<Caveat> {
+        let moves_several = |step: &Move| match step {
+            Move::Share { members, .. } => members.len() > 2,
+            Move::Along { .. } => !step.is_whole(),
+            Move::Shear { .. } => true,
+            _ => false,
         };
+        let converges = self.moves.iter().any(moves_several);
+        converges.then_some(Caveat::MeetsByRounding)
+    }
+}
+
+impl Kernel for Slice {
+    fn update(&self, turn: Turn, context: &mut Context) -> Option<f64> {
+        let update = turn.own.count_update(context);
+        self.sweep(turn, update, &mut context.rng);
         None
+    }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
+        Some(self)
     }
 
     fn footprint(&self) -> Footprint {

@@ -172,6 +172,10 @@ impl Kernel for Arc<dyn Kernel> {
         (**self).update(turn, context)
     }
 
+    fn coupling(&self) -> Option<&dyn crate::kernel::Coupling> {
+        (**self).coupling()
+    }
+
     fn footprint(&self) -> Footprint {
         (**self).footprint()
     }

@@ -4,6 +4,7 @@ mod auto;
 pub(crate) mod batch;
 mod choose;
 mod claims;
+mod coupled;
 mod design;
 mod deviations;
 mod expand;
@@ -28,6 +29,7 @@ use gibbous_syntax::{Data, Error};
 
 use self::choose::choose;
 pub(crate) use self::claims::Claims;
+pub use self::coupled::CoupledPlan;
 pub(crate) use self::deviations::Deviations;
 pub use self::expand::{Namespace, expand_to_blocks};
 use self::expand::{Nodes, check_picks, expand};

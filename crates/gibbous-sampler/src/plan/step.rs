@@ -19,7 +19,21 @@ pub struct PlannedStep {
     pub(super) is_net: bool,
 }
 
+const FOREIGN: &str = "the state belongs to another plan";
+
 impl PlannedStep {
+    /// The step's share of a state, for an update that leaves the log posterior unknown.
+    pub(super) fn lend<'a>(&self, state: &'a mut State) -> Result<Turn<'a>, StepError> {
+        state.ln_posterior = None;
+        let own = state.steps.get_mut(self.index);
+        Ok(Turn {
+            values: &mut state.values,
+            own: own.ok_or_else(|| StepError::new(FOREIGN))?,
+            scratch: &mut state.scratch,
+            ln_posterior: None,
+        })
+    }
+
     #[inline]
     fn run(&self, state: &mut State, context: &mut Context) {
         let State {
@@ -44,7 +58,7 @@ impl Step<State> for PlannedStep {
     #[inline]
     fn update(&self, state: &mut State, context: &mut Context) -> Result<(), StepError> {
         if self.index >= state.steps.len() {
-            return Err(StepError::new("the state belongs to another plan"));
+            return Err(StepError::new(FOREIGN));
         }
         self.run(state, context);
         Ok(())

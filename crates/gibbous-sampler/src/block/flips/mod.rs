@@ -3,6 +3,7 @@
 //! Only the `q` coefficients that are in the model are factorised, so to judge or to take a flip
 //! costs `q^2` however many are out.
 
+mod coupled;
 mod regression;
 mod share;
 mod stack;
@@ -24,7 +25,7 @@ pub(crate) use self::switches::{Switch, find_switches};
 use super::chart::{Bounds, Chart, is_plain};
 use super::scales::{Point, ScaleMoves, Surface};
 use crate::algebra::Refusal;
-use crate::kernel::{Kernel, Turn};
+use crate::kernel::{Coupling, Kernel, Turn};
 use crate::state::{Scratch, StepState, carve};
 
 /// As in a normal block, larger terms would leave a marginal density too few digits.
@@ -488,6 +489,10 @@ impl Kernel for Flips {
             turn.own.failed += u64::from(update.is_none());
         }
         None
+    }
+
+    fn coupling(&self) -> Option<&dyn Coupling> {
+        Some(self)
     }
 
     fn footprint(&self) -> Footprint {

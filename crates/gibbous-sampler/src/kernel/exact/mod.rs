@@ -8,9 +8,12 @@ mod normal;
 mod prior;
 mod wishart;
 
+use gibbous_coupling::{Law, couple};
 use gibbous_expr::{Id, Value};
 use gibbous_graph::Model;
-use gibbous_math::{Stream, Univariate};
+use gibbous_math::{Key, Stream, Univariate};
+use gibbous_scan::StepError;
+use smallvec::SmallVec;
 
 pub(crate) use self::beta::Beta;
 pub(crate) use self::dirichlet::Dirichlet;
@@ -18,7 +21,7 @@ pub(crate) use self::gamma::Gamma;
 pub(crate) use self::normal::{MultivariateNormal, Normal};
 pub(crate) use self::prior::Prior;
 pub(crate) use self::wishart::Wishart;
-use super::{ExactKernel, ExactLanes, Kernel, Target};
+use super::{Coupling, ExactKernel, ExactLanes, Kernel, Target, Turn};
 use crate::algebra::{Lane, Local, Refusal};
 use crate::state::{Scratch, carve};
 
@@ -110,6 +113,20 @@ struct Exact<F> {
 }
 
 impl<F: Family> Exact<F> {
+    /// The values, bounds and statistics of all lanes.
+    #[inline]
+    fn compute<'a>(&self, values: &[f64], scratch: &'a mut Scratch) -> [&'a mut [f64]; 3] {
+        let (lanes, width, count) = (self.target.lanes, self.target.width(), self.statistics);
+        let [point, bounds, statistics] = carve(
+            &mut scratch.numbers,
+            [lanes * width, 2 * lanes, lanes * count],
+        );
+        self.target.read(values, point);
+        self.target
+            .compute(values, &mut scratch.memory, bounds, statistics);
+        [point, bounds, statistics]
+    }
+
     /// Visits each lane's statistics, bounds and values, and returns the values.
     #[inline]
     fn for_each_lane<'a>(
@@ -119,13 +136,7 @@ impl<F: Family> Exact<F> {
         mut visit: impl FnMut(&mut [f64], [f64; 2], &mut [f64]),
     ) -> &'a [f64] {
         let (lanes, width, count) = (self.target.lanes, self.target.width(), self.statistics);
-        let [point, bounds, statistics] = carve(
-            &mut scratch.numbers,
-            [lanes * width, 2 * lanes, lanes * count],
-        );
-        self.target.read(values, point);
-        self.target
-            .compute(values, &mut scratch.memory, bounds, statistics);
+        let [point, bounds, statistics] = self.compute(values, scratch);
         for lane in 0..lanes {
             let bounds = [bounds[2 * lane], bounds[2 * lane + 1]];
             visit(
@@ -152,6 +163,59 @@ impl<F: Family> ExactKernel for Exact<F> {
             total += self.family.ln_density(statistics, bounds, x)
         });
         total
+    }
+}
+
+/// One lane's conditional.
+struct Member<'a, F> {
+    family: F,
+    statistics: &'a [f64],
+    bounds: [f64; 2],
+}
+
+/// Statistics that a family may overwrite.
+type Spare = SmallVec<[f64; 16]>;
+
+impl<F: Family> Law for Member<'_, F> {
+    fn draw(&mut self, x: &mut [f64], rng: &mut Stream) -> Result<(), StepError> {
+        let statistics = &mut Spare::from_slice(self.statistics);
+        self.family.draw(statistics, self.bounds, x, rng);
+        Ok(())
+    }
+
+    fn ln_density(&mut self, x: &[f64]) -> f64 {
+        let statistics = &mut Spare::from_slice(self.statistics);
+        self.family.ln_density(statistics, self.bounds, x)
+    }
+}
+
+impl<F: Family> Coupling for Exact<F> {
+    fn update_pair(&self, pair: [Turn; 2], key: Key, reach: f64) -> Result<(), StepError> {
+        let (width, count) = (self.target.width(), self.statistics);
+        let mut copies = pair.map(|turn| (self.compute(turn.values, turn.scratch), turn.values));
+        for lane in 0..self.target.lanes {
+            let [(mut p, x), (mut q, y)] =
+                copies.each_mut().map(|([point, bounds, statistics], _)| {
+                    let law = Member {
+                        family: self.family,
+                        statistics: &statistics[lane * count..][..count],
+                        bounds: [bounds[2 * lane], bounds[2 * lane + 1]],
+                    };
+                    (law, &mut point[lane * width..][..width])
+                });
+            // Equal laws need no densities.
+            let is_equal = (p.statistics, p.bounds) == (q.statistics, q.bounds);
+            let reach = if is_equal { 0.0 } else { reach };
+            couple([&mut p, &mut q], [x, y], reach, key.with(lane as u64))?;
+        }
+        for ([point, ..], values) in copies {
+            self.target.write(point, values);
+        }
+        Ok(())
+    }
+
+    fn uses_reach(&self) -> bool {
+        true
     }
 }
 
