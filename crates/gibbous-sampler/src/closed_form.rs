@@ -1,6 +1,6 @@
 //! Recognising posteriors that are finite or exactly Gaussian, and writing them out.
 
-use gibbous_expr::{Facts, Id, Memory, Node};
+use gibbous_expr::{Facts, Id, Memory, Node, Value};
 use gibbous_graph::Model;
 use gibbous_math::Space;
 
@@ -20,15 +20,11 @@ pub enum ClosedForm {
     Finite {
         least: Vec<f64>,
         shape: Vec<usize>,
-        /// The last coordinate varies fastest, and the largest weight is 1 unless all are 0.
-        weights: Vec<f64>,
+        /// The last coordinate varies fastest.
+        ln_weights: Vec<f64>,
     },
-    /// The log density is `shift' x - x' precision x / 2`, which need not be proper.
-    Gaussian {
-        /// The lower triangle, by row and column.
-        precision: Vec<(usize, usize, f64)>,
-        shift: Vec<f64>,
-    },
+    /// The lower triangle of the precision, by row and column. It need not be positive definite.
+    Gaussian(Vec<(usize, usize, f64)>),
 }
 
 impl Outline {
@@ -80,22 +76,10 @@ impl Outline {
             let count = STATES_PER_PART.min(states as usize - first);
             self.weigh(&total, facts, first, count)
         });
-        let mut weights = parts.concat();
-        if weights.contains(&f64::INFINITY) {
-            return Err("its density is infinite at some state".to_owned());
-        }
-        // As in sampling, a state whose density cannot be computed is impossible.
-        let largest = weights.iter().copied().fold(f64::MIN, f64::max);
-        for weight in &mut weights {
-            *weight = match (*weight - largest).exp() {
-                weight if weight > 0.0 => weight,
-                _ => 0.0,
-            };
-        }
         Ok(ClosedForm::Finite {
             least,
             shape,
-            weights,
+            ln_weights: parts.concat(),
         })
     }
 
@@ -119,7 +103,8 @@ impl Outline {
                 }
                 *value = facts.low();
             }
-            ln_density
+            // As in sampling, a state whose density cannot be computed is impossible.
+            ln_density.max(f64::NEG_INFINITY)
         };
         (0..count).map(weigh_and_step).collect()
     }
@@ -134,7 +119,7 @@ impl Outline {
             factors: &factors,
         };
         let mut local = Local::new(model, &[lane]);
-        let is_open = |end: &gibbous_expr::Value| end.known().is_some_and(f64::is_infinite);
+        let is_open = |end: &Value| end.known().is_some_and(f64::is_infinite);
         if !local.bounds(0).iter().all(is_open) {
             return Err(Refusal::because("the data bound its unknown"));
         }
@@ -142,16 +127,12 @@ impl Outline {
         let quadratic = Quadratic::of(local.graph_mut(), &terms, Fidelity::UpToConstant)?;
         let unknown = || Refusal::because("its precision is not fixed by the data");
         let place = |slot: u32| local.place_of_slot(slot).ok_or_else(unknown);
-        let mut shift = vec![0.0; self.slots.len()];
-        for (slot, value) in quadratic.shift {
-            shift[place(slot)?] = value.known().ok_or_else(unknown)?;
-        }
         let mut precision = Vec::with_capacity(quadratic.precision.len());
         for ((a, b), value) in quadratic.precision {
             let (a, b) = (place(a)?, place(b)?);
             precision.push((a.max(b), a.min(b), value.known().ok_or_else(unknown)?));
         }
-        Ok(ClosedForm::Gaussian { precision, shift })
+        Ok(ClosedForm::Gaussian(precision))
     }
 }
 

@@ -21,12 +21,19 @@ impl Model {
 
     /// Reads a model file and data files of any format. Later files win where names repeat.
     pub fn read(model: impl AsRef<Path>, data: &[impl AsRef<Path>], seed: u64) -> Result<Model> {
-        let source = Source::read(model.as_ref())?;
+        Model::with_files(&Source::read(model.as_ref())?, data, seed)
+    }
+
+    pub(crate) fn with_files(
+        source: &Source,
+        data: &[impl AsRef<Path>],
+        seed: u64,
+    ) -> Result<Model> {
         let mut merged = Data::default();
         for path in data {
             merged.merge(Data::read(path.as_ref())?);
         }
-        Model::new(&source, merged, seed)
+        Model::new(source, merged, seed)
     }
 
     /// What was odd about the data without being wrong.

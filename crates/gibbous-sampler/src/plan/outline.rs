@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gibbous_graph::Model;
+use gibbous_math::Space::{Counts, Simplex, Subset, SumZero};
 use gibbous_scan::{Request, Scan, Selector};
 use gibbous_syntax::Error;
 
@@ -62,17 +63,22 @@ impl Outline {
         self.model.unknown_name(self.slots[coordinate])
     }
 
-    /// The coordinates of the node that has this one. No step updates a part of a node.
-    pub fn node(&self, coordinate: usize) -> Range<usize> {
-        self.coordinates[self.prior(coordinate) as usize].clone()
+    /// The name and the coordinates of each variable that has any.
+    pub fn variables(&self) -> Vec<(String, Vec<usize>)> {
+        let variables = self.model.variables().iter().zip(&self.sampled);
+        variables
+            .filter(|(_, nodes)| !nodes.is_empty())
+            .map(|(variable, nodes)| (variable.name().to_owned(), self.coordinates_of(nodes)))
+            .collect()
     }
 
     /// Whether a coordinate's node fixes it, given the others: the last share of a Dirichlet, say.
     pub fn is_redundant(&self, coordinate: usize) -> bool {
-        use gibbous_math::Space::{Counts, Simplex, Subset, SumZero};
-        let space = self.model.space(self.prior(coordinate));
-        matches!(space, Simplex | SumZero | Counts | Subset)
-            && coordinate + 1 == self.node(coordinate).end
+        let node = self.prior(coordinate);
+        let own = &self.coordinates[node as usize];
+        matches!(self.model.space(node), Simplex | SumZero | Counts | Subset)
+            && own.len() > 1
+            && coordinate + 1 == own.end
     }
 
     /// What records a coordinate in any plan of the model, even one that collapses it.

@@ -1,0 +1,82 @@
+//! Everything that can be analysed.
+
+use std::path::Path;
+
+use gibbous_draws::Run;
+use gibbous_scan::{Request, Scan, Selector};
+use gibbous_syntax::Source;
+
+use super::form::Recogniser;
+use super::{Form, Joint};
+use crate::{Error, Model, Result};
+
+/// What a scan samples from.
+#[derive(Debug)]
+pub enum Target {
+    /// A finite or Gaussian law, given outright.
+    Joint(Joint),
+    /// A model's posterior.
+    Model(Model),
+    /// The uniform law on a simplex, with pairs from this graph, such as `cycle:8`.
+    Simplex(String),
+    /// The uniform law on tables of this many rows and two columns.
+    NarrowTable(usize),
+    /// Whatever a stored run sampled.
+    Run(Run),
+}
+
+impl Target {
+    /// Reads `simplex:GRAPH`, `narrow-table:N`, a run's folder, a JSON file, or a model's file with
+    /// its `data`. `seed` matters only if the model's `data` block draws at random.
+    pub fn read(target: impl AsRef<Path>, data: &[impl AsRef<Path>], seed: u64) -> Result<Target> {
+        let path = target.as_ref();
+        let target = match path.to_str().and_then(|text| text.split_once(':')) {
+            Some(("simplex", graph)) => Target::Simplex(graph.to_owned()),
+            Some(("narrow-table", rows)) => Target::NarrowTable(rows.parse().map_err(|_| {
+                Error::target(format!("`narrow-table:` takes a number of rows, not `{rows}`"))
+            })?),
+            _ if path.is_dir() => Target::Run(Run::open(path)?),
+            _ => {
+                let source = Source::read(path)?;
+                let is_json = source.text().trim_start().starts_with(['{', '['])
+                    || (path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("json"));
+                match is_json {
+                    true => Target::Joint(Joint::parse(&source)?),
+                    false => return Ok(Target::Model(Model::with_files(&source, data, seed)?)),
+                }
+            }
+        };
+        if !data.is_empty() {
+            return Err(Error::Options(format!(
+                "`{}` is not a BUGS model, so it takes no data",
+                path.display()
+            )));
+        }
+        Ok(target)
+    }
+
+    /// Whether this scan can be analysed exactly. `seed` is that of the planner's trial.
+    ///
+    /// Fails if the target is improper, or the scan does not fit it.
+    pub fn form(&self, scan: &Scan<Request>, collapse: &[Selector], seed: u64) -> Result<Form> {
+        Ok(Recogniser::new(self, collapse, seed).form(scan)?.0)
+    }
+}
+
+impl From<Joint> for Target {
+    fn from(joint: Joint) -> Target {
+        Target::Joint(joint)
+    }
+}
+
+impl From<Model> for Target {
+    fn from(model: Model) -> Target {
+        Target::Model(model)
+    }
+}
+
+impl From<Run> for Target {
+    fn from(run: Run) -> Target {
+        Target::Run(run)
+    }
+}
