@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use gibbous_graph::Law;
-use gibbous_math::{Space, Stream, Univariate};
+use gibbous_math::{Pair, Space, Stream, Univariate};
 
 use super::lattice::{Direction, Lattice};
 use crate::site::{Row, Structure};
@@ -50,6 +50,8 @@ pub(super) struct Line {
     /// Where in its unit cell a whole position is taken to be.
     fraction: f64,
     direction: Direction,
+    /// The places that gain and lose, if the direction only moves an amount between two.
+    transfer: Option<[usize; 2]>,
 }
 
 /// Where a parameter value leads.
@@ -180,13 +182,12 @@ impl Move {
         match self {
             Move::AddWhole(_) => line.fraction = rng.uniform(),
             Move::Share { members, first } => {
-                line.partner = members
-                    [(*first as usize + 1 + rng.below(members.len() - 1)) % members.len()]
-                    as usize;
+                line.partner = members[rng.partner(*first as usize, members.len())] as usize;
             }
             Move::Along { lattice, first } => {
                 line.fraction = rng.uniform();
                 lattice.choose(*first as usize, rng, &mut line.direction);
+                line.transfer = as_transfer(&line.direction);
             }
             _ => {}
         }
@@ -223,8 +224,8 @@ impl Move {
                 x => set(place, x, false, t),
             },
             Move::MultiplyOdds(place) => {
-                let (x, _, ln_jacobian) =
-                    redivide(origin[place as usize], 1.0 - origin[place as usize], t);
+                let ((x, _), ln_jacobian) =
+                    Pair::tilted(origin[place as usize], 1.0 - origin[place as usize], t);
                 set(place, x, false, ln_jacobian)
             }
             _ => self.place_several(line, t, origin, point, bounds),
@@ -243,7 +244,7 @@ impl Move {
             Move::Share { members, first } => {
                 let (a, b) = (members[*first as usize] as usize, line.partner);
                 let ln_jacobian;
-                (point[a], point[b], ln_jacobian) = redivide(origin[a], origin[b], t);
+                ((point[a], point[b]), ln_jacobian) = Pair::tilted(origin[a], origin[b], t);
                 (
                     point[a] >= f64::MIN_POSITIVE && point[b] >= f64::MIN_POSITIVE,
                     ln_jacobian,
@@ -263,8 +264,12 @@ impl Move {
                         .iter()
                         .map(|&(place, weight)| (place as usize, weight))
                 };
-                entries().for_each(|(place, _)| point[place] = origin[place]);
-                entries().for_each(|(place, weight)| point[place] += length * weight);
+                if let Some([a, b]) = line.transfer {
+                    (point[a], point[b]) = Pair::shifted(origin[a], origin[b], length);
+                } else {
+                    entries().for_each(|(place, _)| point[place] = origin[place]);
+                    entries().for_each(|(place, weight)| point[place] += length * weight);
+                }
                 (
                     entries()
                         .all(|(place, _)| is_within(point[place], bounds, place, lattice.whole)),
@@ -296,10 +301,18 @@ impl Move {
     }
 }
 
-/// Two parts with their ratio multiplied by `exp(t)` and their total kept; and the log Jacobian.
-#[inline]
-fn redivide(a: f64, b: f64, t: f64) -> (f64, f64, f64) {
-    let grown = a * t.exp();
-    let shrink = (a + b) / (grown + b);
-    (grown * shrink, b * shrink, t + 2.0 * shrink.ln())
+/// Under one plain sum a direction is a pair, or two pairs whose common member cancels.
+fn as_transfer(direction: &Direction) -> Option<[usize; 2]> {
+    if direction.len() > 4 {
+        return None;
+    }
+    let net = |&(place, _): &(u32, f64)| {
+        let alike = direction.iter().filter(|entry| entry.0 == place);
+        (place as usize, alike.map(|entry| entry.1).sum::<f64>())
+    };
+    let mut moved = direction.iter().map(net).filter(|entry| entry.1 != 0.0);
+    match (moved.next()?, moved.next()?, moved.next()) {
+        ((a, 1.0), (b, -1.0), None) | ((b, -1.0), (a, 1.0), None) => Some([a, b]),
+        _ => None,
+    }
 }
