@@ -18,7 +18,7 @@ mod error;
 mod model;
 mod source;
 
-pub use data::{Array, Data};
+pub use data::{Array, Data, Field, Mark, Reading, Sheet};
 pub use error::Error;
 pub use model::parse_model;
 pub use source::{Source, Span};

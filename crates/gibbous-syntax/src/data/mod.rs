@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, btree_map};
 use std::path::Path;
 
 pub use array::Array;
+pub use csv::{Field, Mark, Reading, Sheet};
 use format::Format;
 
 use crate::cursor::Cursor;

@@ -3,8 +3,8 @@
 use crate::cursor::{is_blank, leading_number};
 
 /// The character before the decimals. The other one may group thousands.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
     Point,
     Comma,
 }

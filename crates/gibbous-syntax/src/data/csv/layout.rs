@@ -5,7 +5,7 @@ use ::csv::{Reader, ReaderBuilder, StringRecord};
 use super::cell::{Cell, is_filled, trim};
 use crate::cursor::is_name_char;
 
-const SAMPLED_ROWS: usize = 40;
+pub(super) const SAMPLED_ROWS: usize = 40;
 
 pub(super) struct Layout {
     pub(super) delimiter: u8,

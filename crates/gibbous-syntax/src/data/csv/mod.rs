@@ -3,12 +3,15 @@
 mod cell;
 mod column;
 mod layout;
+mod sheet;
 
 use ::csv::StringRecord;
-use cell::{Cell, Mark, is_filled, trim};
+pub use cell::Mark;
+use cell::{Cell, is_filled, trim};
 use column::{Column, Evidence};
 use layout::Layout;
 pub(super) use layout::declared_delimiter;
+pub use sheet::{Field, Reading, Sheet};
 
 use super::Data;
 use crate::{Error, Source, Span};
