@@ -1,7 +1,8 @@
 //! The run folder, diagnostics and export. Nothing here knows of models.
 //!
 //! A [`RunWriter`] streams draws to a folder and a [`Run`] reads them back, for a [`Summary`],
-//! [`export_csv`] or [`export_coda`]. `docs/runs.md` gives the formats, `docs/summary.md` the methods.
+//! [`estimate_gap`], [`export_csv`] or [`export_coda`].
+//! `docs/runs.md` gives the formats, `docs/summary.md` the methods.
 
 mod diagnostics;
 mod error;
@@ -13,7 +14,8 @@ mod summary;
 
 pub use diagnostics::{Statistics, ess_bulk, ess_mean, ess_tail, mcse_mean, r_hat};
 pub use error::{Error, Result};
-pub use export::{export_coda, export_csv};
-pub use folder::{Chain, ChainWriter, Column, Manifest, Role, Run, RunWriter, Warning};
+pub use export::{CsvWriter, export_coda, export_csv};
+pub use folder::{Chain, ChainWriter, Column, Manifest, Role, Run, RunWriter, Updates, Warning};
 pub use gap::estimate_gap;
+pub use replace::replace_file;
 pub use summary::{ChainWarning, Problem, ProblemKind, Row, Summary, Verdict};

@@ -44,6 +44,13 @@ impl Replacement {
     }
 }
 
+/// Writes a file, and leaves any old one as it was if that fails.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = Replacement::begin(path)?;
+    file.write(bytes)?;
+    file.commit().map(drop)
+}
+
 impl Drop for Temporary {
     fn drop(&mut self) {
         // After a commit there is nothing left to remove.

@@ -11,6 +11,8 @@ use crate::mode::{Mode, Moments, add, eigenvalue, pairings};
 
 /// The lag sought, in relaxation times.
 const LAG: f64 = 0.4;
+/// How many times further a settled estimate is checked.
+const PROBE: usize = 4;
 /// A block's least length, in lags.
 const BLOCK_LAGS: usize = 8;
 const MOST_BLOCKS: usize = 64;
@@ -67,26 +69,31 @@ pub(crate) fn measure(features: &Features, settings: &Settings) -> Decay {
         return unresolved;
     }
 
-    // Each estimate tells the lag for the next, at which faster modes have faded further.
+    let offset = usize::from(modulus > CLEAR * error);
+    at_lag(features, offset, 1, settings)
+        .map_or(unresolved, |first| lengthen(features, first, settings))
+}
+
+/// Each estimate tells the lag for the next, at which faster modes have faded further.
+fn lengthen(features: &Features, mut decay: Decay, settings: &Settings) -> Decay {
     let longest = (features.shape.draws / 20).max(1);
-    let mut lag = 1;
     loop {
-        let offset = if lag > 1 || modulus > CLEAR * error {
-            lag
-        } else {
-            0
-        };
-        let Some(decay) = at_lag(features, offset, lag, settings) else {
-            return unresolved;
-        };
-        let fading = -decay.shrinkage.least.clamp(0.0, 1.0 - f64::EPSILON).ln();
-        let wanted = ((LAG * lag as f64 / fading).round() as usize)
-            .min(8 * lag)
-            .min(longest);
-        if 2 * wanted <= 3 * lag {
-            return decay;
+        let Shrinkage { lag, least, .. } = decay.shrinkage;
+        let fading = -least.clamp(0.0, 1.0 - f64::EPSILON).ln();
+        let wanted = ((LAG * lag as f64 / fading).round() as usize).min(8 * lag);
+        // Once settled, it looks further out, where a slow mode of little variance would show.
+        let is_settled = 2 * wanted <= 3 * lag;
+        let next = longest.min(if is_settled { PROBE * lag } else { wanted });
+        let is_surely_slower =
+            |other: &Decay| other.shrinkage.gaps(1)[2] < decay.shrinkage.gaps(1)[1];
+        let further = (2 * next > 3 * lag).then(|| at_lag(features, next, next, settings));
+        match further
+            .flatten()
+            .filter(|other| !is_settled || is_surely_slower(other))
+        {
+            Some(other) => decay = other,
+            None => return decay,
         }
-        lag = wanted;
     }
 }
 
@@ -111,7 +118,8 @@ fn at_lag(features: &Features, offset: usize, lag: usize, settings: &Settings) -
             size: Some(size),
         })
     };
-    // More features add noise, so they count only if they are surely slower.
+    // More features add noise, so they count only if they are more surely slow, and describe the
+    // mode only if the scores clearly cannot.
     features
         .sizes()
         .into_iter()
@@ -119,7 +127,7 @@ fn at_lag(features: &Features, offset: usize, lag: usize, settings: &Settings) -
         .reduce(|plain, rich| {
             let [few, all] = [plain.shrinkage, rich.shrinkage];
             match all.least > few.least {
-                true if all.least > few.most => rich,
+                true if all.least > few.most.min(2.0 * few.least) => rich,
                 true => Decay {
                     shrinkage: all,
                     ..plain

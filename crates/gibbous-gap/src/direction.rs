@@ -63,6 +63,7 @@ pub(crate) fn describe(
         scan: block
             .filter(|_| is_new)
             .map(|block| with_block(scan, block).to_string()),
+        collapse: Vec::new(),
         loadings,
     })
 }

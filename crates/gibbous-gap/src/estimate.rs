@@ -25,9 +25,13 @@ pub fn estimate(columns: &[Series], settings: &Settings) -> Result<Estimate, Err
     drop(ranked);
 
     let Decay { shrinkage, size } = measure(&features, settings);
-    let [gap, mut lower, upper] = shrinkage.gaps(settings.thin);
+    let [gap, mut lower, mut upper] = shrinkage.gaps(settings.thin);
     if shrinkage.gaps(1)[0] * (shape.total() as f64) < LEAST_SPAN {
         lower = 0.0;
+        // A chain that never moved in so many iterations may still move once in as many.
+        upper = upper.max(
+            (1.0 - settings.confidence).ln().abs() / (settings.thin as f64 * shape.total() as f64),
+        );
         notes.push(
             "The run is too short for so slow a chain: the gap may be far smaller.".to_owned(),
         );

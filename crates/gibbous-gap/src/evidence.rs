@@ -120,7 +120,7 @@ impl Trace<'_> {
         let (low, high) = (self.quantile(0.25), self.quantile(0.75));
         let (centre, radius) = (low.midpoint(high), (high - low) / 2.0);
         let median_return = |distance: f64| {
-            let mut times = Vec::new();
+            let (mut times, mut reached) = (Vec::new(), Vec::new());
             for chain in &self.chains {
                 let mut departure = None;
                 for (time, x) in chain.iter().enumerate() {
@@ -132,6 +132,7 @@ impl Trace<'_> {
                         }
                         None if (x - centre).abs() >= distance => {
                             departure = Some((time, (x - centre).signum()));
+                            reached.push((x - centre).abs());
                         }
                         _ => {}
                     }
@@ -139,13 +140,15 @@ impl Trace<'_> {
                 times.extend(departure.map(|(start, _)| chain.len() - start));
             }
             times.sort_unstable();
-            (times.len() >= LEAST_EVENTS).then(|| (distance, times[times.len() / 2] as f64))
+            reached.sort_unstable_by(f64::total_cmp);
+            let middle = times.len() / 2;
+            (times.len() >= LEAST_EVENTS).then(|| (reached[middle], times[middle] as f64))
         };
         let distances = (2..24).map(|power| radius * 2.0_f64.powi(power));
         let returns: Vec<_> = distances.map_while(median_return).collect();
         let [(near, quick), .., (far, slow)] = *returns.last_chunk::<3>()?;
         let power = (slow / quick).ln() / (far / near).ln();
-        (power >= LEAST_POWER).then(|| {
+        (power >= LEAST_POWER && far >= 3.0 * near).then(|| {
             let [near, far] = [near, far].map(rounded);
             let [quick, slow] = [quick, slow].map(|draws| draws * thin as f64);
             let description = format!(

@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use crate::Symmetry;
 
+/// Longer scans are not printed.
+const LONGEST_SCAN: usize = 200;
+
 /// A gap estimated from draws. Rates and gaps are per iteration, whatever the thinning.
 #[derive(Clone, Debug, Serialize)]
 pub struct Estimate {
@@ -43,6 +46,8 @@ pub struct Direction {
     pub block: Option<String>,
     /// A whole scan that has the block; `None` if there is no block, or the scan has it already.
     pub scan: Option<String>,
+    /// What `scan` expects to be collapsed. Only a stored run can tell.
+    pub collapse: Vec<String>,
 }
 
 /// How closely a column follows the slowest direction.
@@ -82,6 +87,27 @@ pub(crate) fn rounded(value: f64) -> String {
             "{value:.*}",
             (1.0 - value.log10().floor()).max(0.0) as usize
         ),
+    }
+}
+
+impl Estimate {
+    /// The gap, any doubt that there is one, and the slowest direction, on one line.
+    pub fn in_brief(&self) -> String {
+        let (size, gap) = match self.lower {
+            _ if !self.resolved => ("at least", self.lower),
+            0.0 => ("at most", self.upper),
+            _ => ("about", self.gap),
+        };
+        let mut text = format!("The estimated gap is {size} {} per iteration", rounded(gap));
+        if let Some(Evidence { variable, .. }) = self.evidence.first() {
+            text += &format!(
+                ", and the tails of {variable} give evidence, not proof, that there is none"
+            );
+        }
+        match &self.slowest {
+            Some(slowest) => format!("{text}. {slowest}"),
+            None => text + ".",
+        }
     }
 }
 
@@ -131,9 +157,20 @@ impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "The slowest direction is {}", self.description)?;
         match (&self.block, &self.scan) {
-            (Some(block), Some(_)) => write!(f, "; the block {block} would remove it."),
-            (Some(_), None) => f.write_str("; one step already updates these together."),
-            (None, _) => f.write_str("; no block of recorded nodes would remove it."),
+            (Some(block), Some(scan)) if scan.len() > LONGEST_SCAN => {
+                write!(f, "; to remove it, add the step {block} to the scan.")
+            }
+            (Some(block), Some(scan)) => {
+                write!(f, "; to remove it, add the block {block}: --scan '{scan}'")?;
+                match &self.collapse[..] {
+                    [] => Ok(()),
+                    names => write!(f, " --collapse '{}'", names.join(",")),
+                }
+            }
+            (Some(_), None) => f.write_str(
+                "; one step already updates these together, so try another parameterisation.",
+            ),
+            (None, _) => f.write_str("; what holds it back is not among the recorded nodes."),
         }
     }
 }

@@ -29,6 +29,7 @@ mod sample;
 pub mod simplex;
 pub mod spectrum;
 pub mod table;
+mod updates;
 
 pub use error::{Error, Result};
 pub use gibbous_draws::{Run, Summary, Verdict, export_coda, export_csv};

@@ -8,6 +8,7 @@ use gibbous_sampler::{Columns, Monitor, Plan, Settings, State};
 use gibbous_scan::{Chain, Outcome, StepError, run_in_parallel, sink_fn, with_threads};
 use tempfile::TempDir;
 
+use crate::updates::updates;
 use crate::{Error, Model, Options, Progress, Result};
 
 /// A finished run.
@@ -185,5 +186,6 @@ fn manifest(model: &Model, options: &Options, plan: &Plan, columns: &Columns) ->
             .into_iter()
             .chain(plan.report().cautions.iter().cloned())
             .collect(),
+        updates: updates(plan, &columns.columns),
     }
 }

@@ -6,7 +6,7 @@ mod csv;
 use std::path::Path;
 
 pub use coda::export_coda;
-pub use csv::export_csv;
+pub use csv::{CsvWriter, export_csv};
 
 use crate::folder::belongs_to_a_run;
 use crate::replace::Replacement;

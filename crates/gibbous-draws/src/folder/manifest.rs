@@ -33,6 +33,32 @@ pub struct Manifest {
     pub columns: Vec<Column>,
     /// Shown under the summary table.
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Updates::is_unknown")]
+    pub updates: Updates,
+}
+
+/// What the scan's text does not tell. A run that lacks it gets no suggested block.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Updates {
+    /// Whether every step is a draw from a full conditional.
+    pub exact: bool,
+    /// What was integrated out, as lists of names.
+    pub collapsed: Vec<String>,
+    /// The columns that the scan updates: ranges from 0, each without its end.
+    pub sampled: Vec<[usize; 2]>,
+}
+
+impl Updates {
+    fn is_unknown(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(crate) fn samples(&self, column: usize) -> bool {
+        self.sampled
+            .iter()
+            .any(|&[start, end]| (start..end).contains(&column))
+    }
 }
 
 /// One scalar of each draw.

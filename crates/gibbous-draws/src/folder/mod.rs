@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use chain::Chain;
 pub use ending::Warning;
-pub use manifest::{Column, Manifest, Role};
+pub use manifest::{Column, Manifest, Role, Updates};
 pub use run::Run;
 pub use writer::{ChainWriter, RunWriter};
 

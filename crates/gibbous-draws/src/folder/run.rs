@@ -75,6 +75,18 @@ impl Run {
         &self.chains
     }
 
+    /// The chains that have draws, and how many the shortest of them has. One that never started
+    /// would cut all the others to nothing.
+    pub(crate) fn started_chains(&self) -> (Vec<&Chain>, usize) {
+        let chains: Vec<_> = self
+            .chains
+            .iter()
+            .filter(|chain| chain.draws() > 0)
+            .collect();
+        let draws = chains.iter().map(|chain| chain.draws()).min().unwrap_or(0);
+        (chains, draws)
+    }
+
     /// All draws of the column called `name`, one vector per chain.
     pub fn column(&self, name: &str) -> Result<Vec<Vec<f64>>> {
         let index = self.columns().iter().position(|column| column.name == name);

@@ -8,9 +8,10 @@ mod verdict;
 use serde::Serialize;
 
 pub use rows::Row;
+pub(crate) use rows::{Motion, summarise};
 pub use verdict::{Problem, ProblemKind, Verdict};
 
-use crate::{Chain, Result, Role, Run, Warning};
+use crate::{Chain, Error, Result, Role, Run, Warning, gap};
 
 /// Prints as a table, notes and the verdict; `{:#}` prints every row of a long table.
 #[derive(Clone, Debug, Serialize)]
@@ -42,16 +43,17 @@ pub struct ChainWarning {
 impl Summary {
     /// Reads the run in groups of columns, and summarises them on rayon's threads.
     pub fn of(run: &Run) -> Result<Self> {
-        // A chain that never started would cut all the others to nothing.
-        let chains: Vec<&Chain> = run
-            .chains()
-            .iter()
-            .filter(|chain| chain.draws() > 0)
-            .collect();
-        let draws = chains.iter().map(|chain| chain.draws()).min().unwrap_or(0);
-        let mut rows = rows::summarise(run.columns(), &chains, draws)?;
+        let (chains, draws) = run.started_chains();
+        let mut rows = summarise(run.columns(), &chains, draws)?;
         let warnings = warnings(run);
-        let verdict = Verdict::new(run.chains(), chains.len(), draws, &rows, &warnings);
+        let mut verdict = Verdict::new(run.chains(), chains.len(), draws, &rows, &warnings);
+        if verdict.blames_mixing() {
+            match gap::from_rows(run, &rows) {
+                Ok(estimate) => verdict.explain(estimate, run.manifest().thin),
+                Err(Error::Gap(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
         let mut roles = run.columns().iter().map(|column| column.role);
         let watched = rows
             .extract_if(.., |_| roles.next() == Some(Role::Watched))

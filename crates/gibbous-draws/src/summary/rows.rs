@@ -20,11 +20,11 @@ pub struct Row {
     /// How many draws are NaN or infinite.
     pub non_finite: usize,
     #[serde(skip)]
-    pub(super) motion: Motion,
+    pub(crate) motion: Motion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Motion {
+pub(crate) enum Motion {
     Constant,
     /// No chain moves, and they disagree.
     Stuck,
@@ -55,13 +55,13 @@ impl Row {
         }
     }
 
-    pub(super) fn least_ess(&self) -> f64 {
+    pub(crate) fn least_ess(&self) -> f64 {
         self.statistics.ess_bulk.min(self.statistics.ess_tail)
     }
 }
 
 /// One row per column, from the first `draws` draws of each chain.
-pub(super) fn summarise(columns: &[Column], chains: &[&Chain], draws: usize) -> Result<Vec<Row>> {
+pub(crate) fn summarise(columns: &[Column], chains: &[&Chain], draws: usize) -> Result<Vec<Row>> {
     let scores = NormalScores::new(chains.len(), draws);
     let width = (GROUP_BYTES / (8 * chains.len() * draws).max(1)).clamp(1, columns.len());
     let workers = (WORKSPACE_BYTES / Workspace::bytes(chains.len(), draws).max(1))

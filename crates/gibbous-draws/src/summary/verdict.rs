@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gibbous_gap::Estimate;
 use serde::Serialize;
 
 use super::limits::{self, Limits};
@@ -17,6 +18,8 @@ pub struct Verdict {
     pub message: String,
     /// The worst case of each kind, the gravest kind first.
     pub problems: Vec<Problem>,
+    /// Estimated only if the run mixed poorly.
+    pub gap: Option<Estimate>,
 }
 
 /// A reason not to trust a run.
@@ -132,7 +135,24 @@ impl Verdict {
             trusted: problems.is_empty(),
             message: message.replace(['\n', '\r'], " "),
             problems,
+            gap: None,
         }
+    }
+
+    pub(super) fn blames_mixing(&self) -> bool {
+        use ProblemKind::{HighRHat, LowEss, Stuck, TooFewDraws};
+        let has = |kind| self.problems.iter().any(|problem| problem.kind == kind);
+        (has(Stuck) || has(HighRHat) || has(LowEss)) && !has(TooFewDraws)
+    }
+
+    /// Adds why the chains are slow, if they are: R-hat can be high by chance.
+    pub(super) fn explain(&mut self, estimate: Estimate, thin: u64) {
+        /// Between draws. At 2/3, five draws are worth one.
+        const SLOW_RATE: f64 = 2.0 / 3.0;
+        if estimate.rate.powf(thin as f64) >= SLOW_RATE {
+            self.message += &format!(" {}", estimate.in_brief()).replace(['\n', '\r'], " ");
+        }
+        self.gap = Some(estimate);
     }
 }
 

@@ -1,6 +1,7 @@
 mod diagnostics;
 mod export;
 mod folder;
+mod gap;
 mod summary;
 
 use std::path::Path;
