@@ -44,15 +44,29 @@ impl Block {
         Self((0..count).filter(|&i| !self.contains(i)).collect())
     }
 
-    pub(crate) fn names(&self, names: &[String]) -> Vec<String> {
-        self.0.iter().map(|&i| names[i].clone()).collect()
+    /// Whether every coordinate of `other` is among these.
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        other.len() <= self.len() && other.0.iter().all(|&i| self.contains(i))
+    }
+
+    /// Fails unless the coordinates are among `count`.
+    pub(crate) fn check(&self, count: usize) -> Result<()> {
+        let last = self.0.last().copied().unwrap_or(0);
+        require(last < count, || {
+            format!("there is no coordinate {last}: the target has {count}, counted from 0")
+        })
+    }
+
+    /// The items of `list` for these coordinates.
+    pub(crate) fn pick<T: Clone>(&self, list: &[T]) -> Vec<T> {
+        self.0.iter().map(|&i| list[i].clone()).collect()
     }
 
     /// The step in the scan language.
     pub(crate) fn text(&self, names: &[String]) -> String {
         match self.0[..] {
             [i] if !matches!(&*names[i], "auto" | "random") => names[i].clone(),
-            _ => format!("[{}]", self.names(names).join(", ")),
+            _ => format!("[{}]", self.pick(names).join(", ")),
         }
     }
 
@@ -77,7 +91,9 @@ pub fn random(count: usize) -> Scan<Block> {
 
 /// `scan` in the scan language.
 pub(crate) fn scan_text(scan: &Scan<Block>, names: &[String]) -> String {
-    scan.by_reference().map(|block| block.text(names)).to_string()
+    scan.by_reference()
+        .map(|block| block.text(names))
+        .to_string()
 }
 
 /// The first few items, and how many more there are.
@@ -95,6 +111,8 @@ pub(crate) fn check_names(names: &[String]) -> Result<()> {
     let mut seen = HashSet::with_capacity(names.len());
     names.iter().try_for_each(|name| {
         require(!name.is_empty(), || "a coordinate has an empty name".into())?;
-        require(seen.insert(name), || format!("two coordinates are named `{name}`"))
+        require(seen.insert(name), || {
+            format!("two coordinates are named `{name}`")
+        })
     })
 }

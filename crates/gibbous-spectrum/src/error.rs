@@ -27,5 +27,9 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Fails with [`Error::Invalid`] unless `holds`.
 pub(crate) fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(cause())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Invalid(cause()))
+    }
 }

@@ -73,3 +73,19 @@ pub struct Proposal {
     /// For weights: no mixture of these steps has a greater gap, or gap per unit of cost.
     pub bound: Option<f64>,
 }
+
+impl Design {
+    /// The searches that ran, each with what it chose.
+    pub(crate) fn proposals(&self) -> impl Iterator<Item = (&'static str, &Proposal)> {
+        let searches = [
+            ("weights", &self.weights),
+            ("weights per cost", &self.weights_per_cost),
+            ("order", &self.order),
+            ("blocks", &self.blocks),
+            ("blocks per cost", &self.blocks_per_cost),
+        ];
+        searches
+            .into_iter()
+            .filter_map(|(aim, proposal)| Some((aim, proposal.as_ref()?)))
+    }
+}

@@ -3,6 +3,7 @@
 mod design;
 mod mixing;
 mod spectrum;
+mod text;
 
 pub use design::{Comparison, Design, Proposal, Row};
 pub use mixing::{Mixing, Point};
@@ -10,3 +11,4 @@ pub use spectrum::{
     Commutation, Eigenvalue, Loading, MarginalChain, MarginalKernel, Reducibility, Slowest,
     Spectrum, Variance,
 };
+pub(crate) use text::figure;
