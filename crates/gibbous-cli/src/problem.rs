@@ -37,25 +37,33 @@ pub(crate) fn selectors(text: &str) -> std::result::Result<Selectors, ParseError
     scan::parse_selectors(text).map(Selectors)
 }
 
-/// The model, and the options that concern planning.
-pub(crate) fn load(problem: Problem, seed: u64) -> Result<(Model, Options)> {
-    let model = Model::read(&problem.model, &problem.data, seed)?;
-    model
-        .warnings()
-        .iter()
-        .for_each(|warning| complain(format_args!("warning: {warning}")));
-    Ok((
-        model,
+impl Problem {
+    /// The options that concern planning.
+    pub(crate) fn options(self, seed: u64) -> Options {
         Options {
             seed,
-            scan: problem.scan,
-            collapse: problem
+            scan: self.scan,
+            collapse: self
                 .collapse
                 .into_iter()
                 .flat_map(|selectors| selectors.0)
                 .collect(),
-            threads: problem.threads.unwrap_or(0),
+            threads: self.threads.unwrap_or(0),
             ..Options::default()
-        },
-    ))
+        }
+    }
+}
+
+pub(crate) fn warn_of(model: &Model) {
+    model
+        .warnings()
+        .iter()
+        .for_each(|warning| complain(format_args!("warning: {warning}")));
+}
+
+/// The model, and the options that concern planning.
+pub(crate) fn load(problem: Problem, seed: u64) -> Result<(Model, Options)> {
+    let model = Model::read(&problem.model, &problem.data, seed)?;
+    warn_of(&model);
+    Ok((model, problem.options(seed)))
 }

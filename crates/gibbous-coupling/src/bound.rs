@@ -70,9 +70,10 @@ impl LagBound {
 
     /// The bound after `iteration` iterations, unless it is void.
     ///
-    /// The limit is exact for the share of pairs still apart. To that it adds a normal limit for
-    /// the further lags that they need, which a well-chosen lag makes rare. Like any limit for an
-    /// unbounded mean, it cannot allow for meeting times far beyond all that were seen.
+    /// The limit is exact for the share of pairs still apart. To that it adds the further lags that
+    /// they need, which a well-chosen lag makes rare: a normal limit for those seen, or as many as
+    /// a fresh pair needs if that is more. Like any limit for an unbounded mean, it cannot allow
+    /// for meeting times far beyond all that were seen.
     pub fn at(&self, iteration: u64, confidence: f64) -> Option<CurvePoint> {
         if self.is_void() {
             return None;
@@ -90,11 +91,13 @@ impl LagBound {
         };
         let ((estimate, standard_error), (further, error)) = (lags_beyond(0), lags_beyond(1));
         let share = proportion_limit(apart.len() as u64, self.pairs(), confidence);
+        let of_fresh = |time: &u64| (time.saturating_sub(1) / self.lag) as f64;
+        let expected = share * self.times.iter().map(of_fresh).sum::<f64>() / count;
         Some(CurvePoint {
             iteration,
             estimate,
             standard_error,
-            limit: share + further + probit(confidence).max(0.0) * error,
+            limit: share + expected.max(further + probit(confidence).max(0.0) * error),
         })
     }
 
@@ -107,7 +110,7 @@ impl LagBound {
     }
 
     /// Iterations that bring the chain within `epsilon` of its target, with this confidence.
-    /// `None` if the bound is void, or if the pairs are too few to show so small a distance.
+    /// `None` if the bound is void, or if the pairs are too few, or the lag too short, to show so small a distance.
     ///
     /// The true bound falls with time, so a search errs only if the limit fails at one fixed
     /// iteration: trying many costs no confidence.

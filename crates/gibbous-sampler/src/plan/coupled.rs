@@ -206,6 +206,20 @@ impl<'a> CoupledPlan<'a> {
         cost_of(self.plan.scan(), tuned)
     }
 
+    /// A rough count of the operations in [`Plan::start`].
+    pub fn start_cost(&self, tuned: &State) -> f64 {
+        let single = 1e5 + 100.0 * self.plan.sampled_model().graph().size() as f64;
+        match self.plan.may_have_modes {
+            true => 5.0 * (single + 200.0 * self.cost(tuned)),
+            false => single,
+        }
+    }
+
+    pub fn has_hmc(&self) -> bool {
+        let mut caveats = self.scan.steps().map(|step| step.coupling.caveat());
+        caveats.any(|caveat| caveat == Some(Caveat::AddsMetropolis))
+    }
+
     /// Each way in which a bound from this coupling is not simply one on the plan's scan.
     pub fn caveats(&self) -> Vec<String> {
         let model = self.plan.sampled_model();

@@ -2,11 +2,11 @@
 
 use gibbous_coupling::{Experiment, LagBound, Trial};
 use gibbous_sampler::{CoupledPlan, Plan, State};
-use gibbous_scan::{Key, Purpose, chain_key, with_threads};
+use gibbous_scan::{Key, Purpose, chain_key};
 use gibbous_syntax::Data;
 
 use super::report::{CURVE_POINTS, Method, Mixing, Pairs, Point};
-use super::{Settings, Start};
+use super::{MOST_PAIRS, Settings};
 use crate::{Error, Model, Options, Result};
 
 /// Operations that one pair may take by default, and that all the pairs should.
@@ -15,10 +15,12 @@ const TOTAL_BUDGET: f64 = 3e9;
 /// The default cap, whatever the budget says.
 const CAP_RANGE: [f64; 2] = [500.0, 200_000.0];
 /// The default number of pairs, likewise, unless a small epsilon needs more.
-const PAIRS_RANGE: [f64; 2] = [60.0, 2000.0];
-/// Pairs by default, times epsilon. With these, the limit is within about a third of the estimate.
-const PAIRS_TIMES_EPSILON: f64 = 15.0;
-/// The runs that compare couplings.
+const PAIRS_RANGE: [f64; 2] = [60.0, 1000.0];
+/// By default there are this many times the pairs that could just show a distance of epsilon.
+const SURPLUS: f64 = 5.0;
+/// Warm-up takes HMC to the bulk of the posterior by other means than its own trajectories.
+const HMC_START: u64 = 20;
+/// The pairs, and their lag, of the runs that compare couplings.
 const CONTEST: (u64, u64) = (6, 10);
 /// A pair that is slower than the pilot's by this factor may still finish, unless a cap is given.
 const PATIENCE: u64 = 20;
@@ -28,22 +30,20 @@ struct Starter<'a> {
     plan: &'a Plan,
     tuned: &'a State,
     inits: Option<&'a Data>,
-    warmup: Option<u64>,
-    start: Start,
+    warmup: u64,
+    start_after: u64,
 }
 
 impl Starter<'_> {
     fn copy(&self, coupled: &CoupledPlan, key: Key) -> Result<State> {
-        let warmup = match (self.start, self.inits) {
-            // With no warm-up to come, a chain stays at the values that it is given.
-            (Start::Initial, Some(_)) => Some(0),
-            _ => self.warmup,
+        // With no warm-up to come, a chain stays at the values that it is given.
+        let warmup = match self.inits {
+            Some(_) => self.start_after,
+            None => self.start_after.max(self.warmup),
         };
         let seed = key.as_number().to_bits();
-        let mut chain = self.plan.start(seed, 0, self.inits, warmup)?;
-        if self.start == Start::Warm {
-            chain.advance(self.plan.scan(), chain.warmup(), &mut ())?;
-        }
+        let mut chain = self.plan.start(seed, 0, self.inits, Some(warmup))?;
+        chain.advance(self.plan.scan(), self.start_after, &mut ())?;
         Ok(coupled.copy_at(self.tuned, &chain.state))
     }
 
@@ -52,36 +52,45 @@ impl Starter<'_> {
         Ok(trial.run(coupled, [x?, y?], |x, y| coupled.have_met(x, y))?)
     }
 
-    fn describe(&self, warmup: u64) -> String {
+    fn describe(&self) -> String {
         let initial = match self.inits {
             Some(_) => "the given initial values, with any others drawn as `sample` draws them",
             None => "starting values drawn as `sample` draws them",
         };
-        match self.start {
-            Start::Initial => initial.to_owned(),
-            Start::Warm => format!("the end of {warmup} iterations of warm-up from {initial}"),
+        match self.start_after {
+            0 => initial.to_owned(),
+            count => format!("the state after warm-up iteration {count}, from {initial}"),
         }
     }
 
-    /// The coupling under which a few separate pairs meet soonest.
-    fn best<'a>(&self, coupled: &CoupledPlan<'a>, key: Key, cap: u64) -> Result<CoupledPlan<'a>> {
-        let reaches = coupled.reaches();
-        let mut contest = Experiment {
-            key,
-            pairs: CONTEST.0,
-            cap,
-            lag: Some(CONTEST.1),
+    /// The reach at which a few separate pairs meet soonest, and those pairs.
+    fn contest(&self, coupled: &CoupledPlan, key: Key, cap: u64) -> Result<(f64, LagBound)> {
+        let run = |reach, cap| {
+            let (rival, (pairs, lag)) = (coupled.with_reach(reach), CONTEST);
+            let lag = Some(lag);
+            let contest = Experiment {
+                key,
+                pairs,
+                cap,
+                lag,
+            };
+            contest.run(|trial| self.meet(&rival, trial))
         };
-        let mut best = (f64::INFINITY, coupled.with_reach(reaches[0]));
-        for &reach in reaches.iter().filter(|_| reaches.len() > 1) {
-            let rival = coupled.with_reach(reach);
-            let bound = contest.run(|trial| self.meet(&rival, trial))?;
-            if let Some(time) = bound.mean_time().filter(|&time| time < best.0) {
-                best = (time, rival);
-                contest.cap = contest.cap.min(2 * bound.longest());
+        let time = |bound: &LagBound| bound.mean_time().unwrap_or(f64::INFINITY);
+        let reaches = coupled.reaches();
+        let mut best = (reaches[0], run(reaches[0], cap)?);
+        for &reach in &reaches[1..] {
+            let enough = if best.1.is_void() {
+                cap
+            } else {
+                2 * best.1.longest()
+            };
+            let bound = run(reach, cap.min(enough))?;
+            if time(&bound) < time(&best.1) {
+                best = (reach, bound);
             }
         }
-        Ok(best.1)
+        Ok(best)
     }
 
     /// The bound, and the cap that its pairs had.
@@ -89,7 +98,10 @@ impl Starter<'_> {
         let cost = 200.0 + coupled.cost(self.tuned);
         let affordable = (PAIR_BUDGET / (3.0 * cost)).clamp(CAP_RANGE[0], CAP_RANGE[1]);
         let cap = settings.cap.unwrap_or(affordable as u64);
-        let coupled = self.best(coupled, key.with(0), cap)?;
+        let coupled = match self.contest(coupled, key.with(0), cap)? {
+            (_, pairs) if pairs.is_void() => return Ok((pairs, cap)),
+            (reach, _) => coupled.with_reach(reach),
+        };
         let meet = |trial| self.meet(&coupled, trial);
         let mut experiment = Experiment {
             key: key.with(1),
@@ -101,14 +113,12 @@ impl Starter<'_> {
         let Some(time) = pilot.mean_time() else {
             return Ok((pilot, cap));
         };
-        let starting = match self.start {
-            Start::Initial => 50.0,
-            Start::Warm => 2.0 * self.warmup.unwrap_or(self.plan.report().warmup) as f64,
-        };
-        let affordable = TOTAL_BUDGET / (cost * (starting + pilot.lag() as f64 + 3.0 * time));
+        let iterations = (2 * self.start_after + pilot.lag()) as f64 + 3.0 * time;
+        let affordable = TOTAL_BUDGET / (cost * iterations + 2.0 * coupled.start_cost(self.tuned));
         let pairs = affordable
             .clamp(PAIRS_RANGE[0], PAIRS_RANGE[1])
-            .max(settings.fewest_pairs() * PAIRS_TIMES_EPSILON / 3.0);
+            .max(SURPLUS * fewest_pairs(settings))
+            .min(MOST_PAIRS as f64);
         experiment.pairs = settings.pairs.unwrap_or(pairs as u64);
         experiment.lag = Some(pilot.lag());
         experiment.cap = settings
@@ -118,27 +128,46 @@ impl Starter<'_> {
     }
 }
 
+/// With fewer, the limit is above epsilon even after all have met.
+fn fewest_pairs(settings: &Settings) -> f64 {
+    ((-settings.confidence).ln_1p() / (-settings.epsilon).ln_1p()).ceil()
+}
+
+fn check(options: &Options, settings: &Settings) -> Result<()> {
+    let (fewest, most) = (fewest_pairs(settings), settings.pairs.unwrap_or(MOST_PAIRS));
+    let problem = if options.inits.len() > 1 {
+        "a bound covers one law of starts: give at most one set of initial values".to_owned()
+    } else if fewest > most as f64 {
+        format!(
+            "a distance as small as {:?} takes at least {} pairs to show, and there may be only {most}",
+            settings.epsilon, fewest as u64
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::Options(problem))
+}
+
 pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Result<Mixing> {
-    if options.inits.len() > 1 {
-        return Err(Error::Options(
-            "a bound covers one law of starts: give at most one set of initial values".to_owned(),
-        ));
-    }
+    check(options, settings)?;
     let plan = crate::plan(model, options)?;
     let coupled = CoupledPlan::new(&plan)?;
     let inits = options.inits.first();
     let mut first = plan.start(options.seed, 0, inits, options.warmup)?;
     first.advance(plan.scan(), first.warmup(), &mut ())?;
+    let is_far = coupled.has_hmc() && inits.is_none();
     let starter = Starter {
         plan: &plan,
         tuned: &first.state,
         inits,
-        warmup: options.warmup,
-        start: settings.start,
+        warmup: first.warmup(),
+        start_after: settings
+            .start_after
+            .unwrap_or(if is_far { HMC_START } else { 0 }),
     };
     // No chain of a run has this number.
     let key = chain_key(options.seed, u32::MAX, Purpose::Steps);
-    let (bound, cap) = with_threads(options.threads, || starter.run(&coupled, settings, key))?;
+    let (bound, cap) = starter.run(&coupled, settings, key)?;
 
     let mut notes = Vec::new();
     if plan.report().steps.iter().any(|step| !step.exact) {
@@ -148,27 +177,21 @@ pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Re
         ));
     }
     notes.extend(coupled.caveats());
-    let starts = starter.describe(first.warmup());
-    Ok(Mixing {
-        scan: Some(plan.report().scan.clone()),
-        seed: Some(options.seed),
-        notes,
-        ..report(&bound, cap, starts, settings)
-    })
-}
-
-pub(super) fn report(bound: &LagBound, cap: u64, starts: String, settings: &Settings) -> Mixing {
+    let upper = bound.mixing_time(settings.epsilon, settings.confidence);
+    if upper.is_none() && !bound.is_void() {
+        notes.push("So small a distance takes more pairs or a longer lag to show.".to_owned());
+    }
     let curve = bound.curve(CURVE_POINTS, settings.confidence).into_iter();
     let curve = curve.map(|point| Point {
-        iteration: point.iteration,
-        lower: None,
-        upper: Some(point.limit.min(1.0)),
         estimate: Some(point.estimate),
         standard_error: Some(point.standard_error),
+        ..Point::between(point.iteration, None, Some(point.limit.min(1.0)))
     });
-    Mixing {
-        upper: bound.mixing_time(settings.epsilon, settings.confidence),
+    Ok(Mixing {
+        upper,
         confidence: settings.confidence,
+        scan: Some(plan.report().scan.clone()),
+        seed: Some(options.seed),
         pairs: Some(Pairs {
             count: bound.pairs(),
             unmet: bound.unmet(),
@@ -177,7 +200,8 @@ pub(super) fn report(bound: &LagBound, cap: u64, starts: String, settings: &Sett
             mean_time: bound.mean_time(),
             longest_time: (!bound.is_void()).then(|| bound.longest()),
         }),
+        notes,
         curve: curve.collect(),
-        ..Mixing::new(settings.epsilon, Method::LaggedCoupling, starts)
-    }
+        ..Mixing::new(settings.epsilon, Method::LaggedCoupling, starter.describe())
+    })
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use gibbous_plot::{Chart, Series};
+use gibbous_simplex::MixingReport;
 use serde::Serialize;
 
 /// About how many points a curve from runs has.
@@ -13,7 +14,7 @@ const SHOWN_POINTS: usize = 8;
 #[derive(Clone, Debug, Serialize)]
 pub struct Mixing {
     pub epsilon: f64,
-    /// Proven, where one is known.
+    /// Fewer do not suffice from some start. `None` where no bound is known.
     pub lower: Option<u64>,
     /// `None` where none is known, as when a pair did not meet.
     pub upper: Option<u64>,
@@ -27,6 +28,8 @@ pub struct Mixing {
     /// Of whatever was random.
     pub seed: Option<u64>,
     pub pairs: Option<Pairs>,
+    /// Every bound that was found for a simplex or a narrow table.
+    pub pair_chain: Option<MixingReport>,
     /// Whatever else a reader of the bounds should know.
     pub notes: Vec<String>,
     pub curve: Vec<Point>,
@@ -68,6 +71,18 @@ pub struct Point {
     pub standard_error: Option<f64>,
 }
 
+impl Point {
+    pub(super) fn between(iteration: u64, lower: Option<f64>, upper: Option<f64>) -> Self {
+        Point {
+            iteration,
+            lower,
+            upper,
+            estimate: None,
+            standard_error: None,
+        }
+    }
+}
+
 type Column = (&'static str, fn(&Point) -> Option<f64>);
 
 impl Mixing {
@@ -83,6 +98,7 @@ impl Mixing {
             scan: None,
             seed: None,
             pairs: None,
+            pair_chain: None,
             notes: Vec::new(),
             curve: Vec::new(),
         }
@@ -112,14 +128,19 @@ impl Mixing {
             let at = |point: &Point| Some((point.iteration as f64, value(point)?.min(1.0)));
             Series::line(name, self.curve.iter().filter_map(at))
         };
-        let ends = [self.curve.first(), self.curve.last()].into_iter().flatten();
+        let ends = [self.curve.first(), self.curve.last()]
+            .into_iter()
+            .flatten();
         let level = ends.map(|point| (point.iteration as f64, self.epsilon));
+        let bounds = [self.lower, self.upper].into_iter().flatten();
+        let bounds = bounds.map(|iteration| (iteration as f64, self.epsilon));
         let columns = self.columns().into_iter();
         columns
             .filter(|(name, _)| *name != "standard error")
             .map(line)
             .fold(chart, Chart::series)
             .series(Series::line("epsilon", level).dashed())
+            .series(Series::points("mixing time, or its bounds", bounds))
     }
 
     fn write_answer(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -139,7 +160,11 @@ impl Mixing {
             _ if self.upper.is_none() => writeln!(f),
             Method::Exact => writeln!(f, " (exact)"),
             Method::Proof => writeln!(f, " (proven)"),
-            _ => writeln!(f, " ({}% confidence)", (1e8 * self.confidence).round() / 1e6),
+            _ => writeln!(
+                f,
+                " ({}% confidence)",
+                (1e8 * self.confidence).round() / 1e6
+            ),
         }
     }
 
@@ -150,7 +175,9 @@ impl Mixing {
             write!(f, "  {name:>9}")?;
         }
         let last = self.curve.len() - 1;
-        let mut rows: Vec<_> = (0..=SHOWN_POINTS).map(|k| k * last / SHOWN_POINTS).collect();
+        let mut rows: Vec<_> = (0..=SHOWN_POINTS)
+            .map(|k| k * last / SHOWN_POINTS)
+            .collect();
         rows.dedup();
         for point in rows.into_iter().map(|row| &self.curve[row]) {
             write!(f, "\n{:>12}", point.iteration)?;
@@ -185,7 +212,7 @@ impl fmt::Display for Pairs {
                 f,
                 "{unmet} of {count} had not met after {cap} iterations, which voids the bound. \
                  The chain may be slow or have several modes, or the coupling may be too weak for it; \
-                 a larger --cap or another --scan may help."
+                 a larger --cap, a later --start-after or another --scan may help."
             ),
         }
     }
@@ -193,6 +220,9 @@ impl fmt::Display for Pairs {
 
 impl fmt::Display for Mixing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(report) = &self.pair_chain {
+            return report.fmt(f);
+        }
         self.write_answer(f)?;
         writeln!(f, "from: {}", self.starts)?;
         if let Some(scan) = &self.scan {
