@@ -6,7 +6,7 @@ use gibbous_scan::{Range, Request, Scan, parse, parse_selectors};
 use crate::summary::{Motion, summarise};
 use crate::{Chain, Manifest, Result, Row, Run};
 
-/// Values held at once. An estimate needs about 30 bytes for each.
+/// Values held at once. An estimate needs 30 to 60 bytes for each.
 const MOST_VALUES: usize = 1 << 22;
 /// Thinning leaves at least this many draws for each effective one.
 const DRAWS_PER_EFFECTIVE: f64 = 16.0;

@@ -3,7 +3,9 @@
 //! Each compares a column's tails with its centre, and is looked for only if the chains have
 //! crossed the centre often. So a chain that is merely slow everywhere shows none.
 
-use crate::decay::measure;
+use std::ops::RangeInclusive;
+
+use crate::decay::{Shrinkage, measure};
 use crate::features::Features;
 use crate::ranked::{Ranked, Shape};
 use crate::report::rounded;
@@ -159,49 +161,57 @@ impl Trace<'_> {
         })
     }
 
-    /// Every run too short for its chain overstates the gap, so the pieces compared must each
-    /// span many of their own relaxation times.
-    fn falling_gap(&self, settings: &Settings) -> Option<Evidence> {
-        const SHORTER: usize = 8;
-        const LEAST_SPAN: f64 = 30.0;
-        const LEAST_FALL: f64 = 1.8;
+    /// The estimate in the median of a few pieces, when each chain is cut into `pieces`.
+    fn median_shrinkage(&self, pieces: usize, settings: &Settings) -> Shrinkage {
+        const MOST_USED: usize = 7;
         let shape = Shape {
             chains: self.chains.len(),
-            draws: self.chains[0].len(),
+            draws: self.chains[0].len() / pieces,
         };
-        let median_gaps = |pieces: usize| {
-            let shape = Shape {
-                draws: shape.draws / pieces,
-                ..shape
-            };
-            let of_piece = |piece: usize| {
-                let chains = self.chains.iter();
-                let values = chains.flat_map(|chain| &chain[piece * shape.draws..][..shape.draws]);
-                let features = Features::new(&[Ranked::new(values.copied())], shape);
-                measure(&features, settings).shrinkage
-            };
-            let chosen = (0..pieces).step_by(pieces.div_ceil(SHORTER));
-            let mut all: Vec<_> = chosen.map(of_piece).collect();
-            all.sort_by(|a, b| a.gaps(1)[0].total_cmp(&b.gaps(1)[0]));
-            all[(all.len() - 1) / 2]
+        let of_piece = |piece: usize| {
+            let chains = self.chains.iter();
+            let values = chains.flat_map(|chain| &chain[piece * shape.draws..][..shape.draws]);
+            let features = Features::new(&[Ranked::new(values.copied())], shape);
+            measure(&features, settings).shrinkage
         };
-        let draws = [SHORTER * SHORTER, SHORTER, 1].map(|pieces| shape.draws / pieces);
+        let chosen = (0..pieces).step_by(pieces.div_ceil(MOST_USED));
+        let mut all: Vec<_> = chosen.map(of_piece).collect();
+        all.sort_by(|a, b| a.gaps(1)[0].total_cmp(&b.gaps(1)[0]));
+        all[all.len() / 2]
+    }
+
+    /// Every run too short for its chain overstates the gap, so the shortest pieces must span many
+    /// of their own relaxation times. The fall must be steady: finding a minor mode gives one drop.
+    fn falling_gap(&self, settings: &Settings) -> Option<Evidence> {
+        const PIECES: [usize; 4] = [64, 16, 4, 1];
+        const LEAST_SPAN: f64 = 30.0;
+        const EACH_FALL: RangeInclusive<f64> = 1.25..=8.0;
+        const WHOLE_FALL: f64 = 5.0;
+        let draws = PIECES.map(|pieces| self.chains[0].len() / pieces);
         if draws[0] < LEAST_DRAWS {
             return None;
         }
-        let short = Some(median_gaps(SHORTER * SHORTER)).filter(|short| {
-            short.least > 0.0 && short.gaps(1)[0] * (shape.chains * draws[0]) as f64 >= LEAST_SPAN
-        })?;
-        let falls = |from: f64, to: f64| from >= LEAST_FALL * to;
-        let first = short.gaps(settings.thin)[0];
-        let second =
-            Some(median_gaps(SHORTER).gaps(settings.thin)[0]).filter(|&gap| falls(first, gap))?;
-        let [third, _, upper] = median_gaps(1).gaps(settings.thin);
-        (falls(second, third) && upper < second).then(|| {
-            let [first, second, third] = [first, second, third].map(rounded);
+        let short = self.median_shrinkage(PIECES[0], settings);
+        let span = short.gaps(1)[0] * (self.chains.len() * draws[0]) as f64;
+        if short.least <= 0.0 || span < LEAST_SPAN {
+            return None;
+        }
+        let mut gaps = vec![short.gaps(settings.thin)[0]];
+        for &pieces in &PIECES[1..] {
+            let gap = self.median_shrinkage(pieces, settings).gaps(settings.thin)[0];
+            if !EACH_FALL.contains(&(gaps.last()? / gap)) {
+                return None;
+            }
+            gaps.push(gap);
+        }
+        (gaps[0] >= WHOLE_FALL * gaps.last()?).then(|| {
+            let gaps: Vec<_> = gaps.into_iter().map(rounded).collect();
             let description = format!(
-                "the gap seen in {} falls from {first} to {second} to {third} as the chains lengthen from {} to {} to {} draws",
-                self.name, draws[0], draws[1], draws[2]
+                "the gap seen in {} keeps falling ({}) as the chains lengthen from {} to {} draws",
+                self.name,
+                gaps.join(", "),
+                draws[0],
+                self.chains[0].len()
             );
             self.evidence(EvidenceKind::FallingGap, description)
         })

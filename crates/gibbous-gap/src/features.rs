@@ -8,6 +8,9 @@ use crate::ranked::{Ranked, Shape, mean_and_variance};
 const MOST_STATES: usize = 32;
 /// The score beyond which a draw is in a tail: about 2% on each side.
 const TAIL: f32 = 2.0;
+/// The slowest columns have each tail cut at 1/8, 1/32 and 1/128, to catch a minor mode.
+const FINE_TAILS: [f32; 6] = [-2.42, -1.86, -1.15, 1.15, 1.86, 2.42];
+const MOST_FINE: usize = 2;
 /// An indicator that changes less often in a half could pass for a constant there.
 const LEAST_CHANGES: usize = 16;
 
@@ -22,6 +25,7 @@ pub(crate) struct Features {
 }
 
 impl Features {
+    /// `columns` come slowest first.
     pub(crate) fn new(columns: &[Ranked], shape: Shape) -> Self {
         let mut features = Self {
             shape,
@@ -37,7 +41,13 @@ impl Features {
             let Some(values) = values else {
                 features.spreads[index] = Some(features.values.len());
                 features.push(scores.iter().map(|score| score * score).collect());
-                features.push_indicator(scores.iter().map(|score| score.abs() > TAIL));
+                if index < MOST_FINE {
+                    for edge in FINE_TAILS {
+                        features.push_indicator(scores.iter().map(|&score| score > edge));
+                    }
+                } else {
+                    features.push_indicator(scores.iter().map(|score| score.abs() > TAIL));
+                }
                 continue;
             };
             if states * values.len() <= MOST_STATES {
