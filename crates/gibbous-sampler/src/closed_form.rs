@@ -31,8 +31,7 @@ impl Outline {
     /// The posterior written out, or why it cannot be.
     pub fn closed_form(&self, most_states: usize) -> Result<ClosedForm, String> {
         let model = &self.model;
-        let facts_of = |&slot: &u32| model.graph().facts(model.unknowns()[slot as usize].node);
-        let facts: Vec<_> = self.slots.iter().map(facts_of).collect();
+        let facts: Vec<_> = (0..self.slots.len()).map(|k| self.facts(k)).collect();
         let refuse = |coordinate: usize, why: &'static str| {
             let factor = Some(self.prior(coordinate));
             Err(Refusal { factor, why }.describe(model))

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use gibbous_expr::Facts;
 use gibbous_graph::Model;
 use gibbous_math::Space::{Counts, Simplex, Subset, SumZero};
+use gibbous_math::special::probit;
 use gibbous_scan::{Request, Scan, Selector};
 use gibbous_syntax::Error;
 
@@ -63,6 +65,29 @@ impl Outline {
         self.model.unknown_name(self.slots[coordinate])
     }
 
+    pub fn coordinate_names(&self) -> Vec<String> {
+        (0..self.slots.len()).map(|k| self.name(k)).collect()
+    }
+
+    /// A coordinate's value on a scale without its fixed bounds: a log or a probit.
+    pub fn unconstrained(&self, coordinate: usize, value: f64) -> f64 {
+        let facts = self.facts(coordinate);
+        let (above, below) = (value - facts.low(), facts.high() - value);
+        let inside = |distance: f64| distance.max(f64::MIN_POSITIVE);
+        match (above.is_finite(), below.is_finite()) {
+            _ if facts.integer => value,
+            (false, false) => value,
+            (true, true) if above < below => probit(inside(above / (above + below))),
+            (true, true) => -probit(inside(below / (above + below))),
+            _ => inside(above.min(below)).ln(),
+        }
+    }
+
+    pub(crate) fn facts(&self, coordinate: usize) -> Facts {
+        let unknown = self.model.unknowns()[self.slots[coordinate] as usize];
+        self.model.graph().facts(unknown.node)
+    }
+
     /// The name and the coordinates of each variable that has any.
     pub fn variables(&self) -> Vec<(String, Vec<usize>)> {
         let variables = self.model.variables().iter().zip(&self.sampled);
@@ -93,11 +118,6 @@ impl Outline {
 
     pub fn select(&self, selector: &Selector) -> Result<Vec<usize>, Error> {
         Ok(self.coordinates_of(&nodes_of(&self.model, selector)?))
-    }
-
-    /// Names for the nodes that have these coordinates.
-    pub fn selectors(&self, coordinates: &[usize]) -> Vec<Selector> {
-        self.names().selectors(&self.priors(coordinates))
     }
 
     /// The blocks that a plan of `scan` updates, in the order in which it does so. The `hidden`

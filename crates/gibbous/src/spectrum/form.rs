@@ -202,7 +202,9 @@ fn of_plan(ground: &Ground, scan: &Scan<Request>, plan: &Plan) -> Result<Form> {
         return Ok(Form::Other(format!("the scan updates {step}")));
     }
     let note = |step| {
-        format!("these figures are for exact draws, but `sample` updates {step}: `--method run` measures that")
+        format!(
+            "these figures are for exact draws, but `sample` updates {step}: `--method run` measures that"
+        )
     };
     Ok(Form::Exact(Exact {
         frame: frame.clone(),

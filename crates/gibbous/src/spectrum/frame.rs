@@ -14,7 +14,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub(super) enum Names {
     Given(Arc<Labels>),
-    Model(Outline),
+    Model(Arc<Outline>),
 }
 
 impl Names {
@@ -30,13 +30,6 @@ impl Names {
             Names::Given(labels) => widen(labels.select(selector)?),
             Names::Model(outline) => outline.select(selector)?,
         })
-    }
-
-    fn selectors(&self, coordinates: &[usize]) -> Vec<Selector> {
-        match self {
-            Names::Given(labels) => labels.selectors(&narrow(coordinates)),
-            Names::Model(outline) => outline.selectors(coordinates),
-        }
     }
 
     fn blocks(&self, scan: Scan<Request>, hidden: &[usize]) -> Result<Scan<Vec<usize>>> {
@@ -61,32 +54,27 @@ fn narrow(coordinates: &[usize]) -> Vec<u32> {
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
     pub(super) law: Arc<Law>,
-    pub(super) names: Names,
-    /// The named coordinates that the law has, in increasing order.
-    kept: Vec<usize>,
-    /// Those that have been integrated out of it.
+    names: Names,
+    /// The named coordinates that have been integrated out of the law, in increasing order.
     hidden: Vec<usize>,
 }
 
 impl Frame {
-    pub(super) fn new(law: Arc<Law>, names: Names, kept: Vec<usize>) -> Frame {
+    pub(super) fn new(law: impl Into<Arc<Law>>, names: Names) -> Frame {
         Frame {
-            law,
+            law: law.into(),
             names,
-            kept,
             hidden: Vec::new(),
         }
     }
 
     pub(super) fn of_joint(joint: &Joint) -> Frame {
-        let all = (0..joint.labels.len()).collect();
-        Frame::new(joint.law.clone(), Names::Given(joint.labels.clone()), all)
+        Frame::new(joint.law.clone(), Names::Given(joint.labels.clone()))
     }
 
     /// Fails if the posterior is improper. The inner error says why it has no closed form.
     pub(super) fn of_model(outline: Outline) -> Result<std::result::Result<Frame, String>> {
-        let all: Vec<_> = (0..outline.slots().len()).collect();
-        let names = || all.iter().map(|&index| outline.name(index)).collect();
+        let names = || outline.coordinate_names();
         let law = match outline.closed_form(Finite::MAX_STATES) {
             Err(why) => return Ok(Err(why)),
             Ok(ClosedForm::Gaussian(entries)) => Gaussian::sparse(names(), entries).map(Law::from),
@@ -105,7 +93,7 @@ impl Frame {
             }
         };
         match law {
-            Ok(law) => Ok(Ok(Frame::new(Arc::new(law), Names::Model(outline), all))),
+            Ok(law) => Ok(Ok(Frame::new(law, Names::Model(Arc::new(outline))))),
             Err(gibbous_spectrum::Error::TooLarge(why)) => Ok(Err(why)),
             Err(refusal) => Err(Error::target(refusal)),
         }
@@ -121,36 +109,15 @@ impl Frame {
         if self.hidden.len() == self.names.len() {
             return Err(Error::target("every coordinate is collapsed"));
         } else if !self.hidden.is_empty() {
-            let gone = self.block(&self.hidden);
-            let law = self.law.collapse(gone.coordinates());
-            self.law = Arc::new(law.map_err(Error::target)?);
-            (self.kept).retain(|index| self.hidden.binary_search(index).is_err());
+            self.law = Arc::new(self.law.collapse(&self.hidden).map_err(Error::target)?);
         }
         Ok(self)
-    }
-
-    fn block(&self, coordinates: &[usize]) -> Block {
-        let place = |index| self.kept.binary_search(index).ok();
-        Block::new(coordinates.iter().filter_map(place))
     }
 
     /// What a scan does, in the law's coordinates.
     pub(super) fn blocks(&self, scan: &Scan<Request>) -> Result<Scan<Block>> {
         let blocks = self.names.blocks(scan.clone(), &self.hidden)?;
-        Ok(blocks.map(|coordinates| self.block(&coordinates)))
-    }
-
-    /// The step that updates these coordinates of the law, and all that shares their nodes.
-    pub(super) fn request(&self, coordinates: &[usize]) -> Request {
-        let named: Vec<_> = coordinates.iter().map(|&k| self.kept[k]).collect();
-        let mut members = self.names.selectors(&named);
-        let is_keyword = |name: &str| matches!(name, "auto" | "random");
-        if coordinates.len() == 1 && !is_keyword(&members[0].to_string()) {
-            return Request::Each(members.remove(0));
-        }
-        Request::Block {
-            method: None,
-            members,
-        }
+        let place = |index: usize| index - self.hidden.partition_point(|&gone| gone < index);
+        Ok(blocks.map(|coordinates| Block::new(coordinates.into_iter().map(place))))
     }
 }

@@ -51,10 +51,6 @@ impl Labels {
     pub(super) fn len(&self) -> usize {
         self.labels.len()
     }
-
-    pub(super) fn name(&self, coordinate: usize) -> String {
-        self.labels[coordinate].to_string()
-    }
 }
 
 fn ranges(selector: &Selector) -> &[Range] {

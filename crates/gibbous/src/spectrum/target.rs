@@ -8,6 +8,7 @@ use gibbous_syntax::Source;
 
 use super::form::Recogniser;
 use super::{Form, Joint};
+use crate::simplex::{self, PairChain};
 use crate::{Error, Model, Result};
 
 /// What a scan samples from.
@@ -17,10 +18,8 @@ pub enum Target {
     Joint(Joint),
     /// A model's posterior.
     Model(Model),
-    /// The uniform law on a simplex, with pairs from this graph, such as `cycle:8`.
-    Simplex(String),
-    /// The uniform law on tables of this many rows and two columns.
-    NarrowTable(usize),
+    /// The uniform law on a simplex or on narrow tables, with its chain of pair updates.
+    Pairs(PairChain),
     /// Whatever a stored run sampled.
     Run(Run),
 }
@@ -30,11 +29,8 @@ impl Target {
     /// its `data`. `seed` matters only if the model's `data` block draws at random.
     pub fn read(target: impl AsRef<Path>, data: &[impl AsRef<Path>], seed: u64) -> Result<Target> {
         let path = target.as_ref();
-        let target = match path.to_str().and_then(|text| text.split_once(':')) {
-            Some(("simplex", graph)) => Target::Simplex(graph.to_owned()),
-            Some(("narrow-table", rows)) => Target::NarrowTable(rows.parse().map_err(|_| {
-                Error::target(format!("`narrow-table:` takes a number of rows, not `{rows}`"))
-            })?),
+        let target = match path.to_str().and_then(simplex::target) {
+            Some(chain) => Target::Pairs(chain?),
             _ if path.is_dir() => Target::Run(Run::open(path)?),
             _ => {
                 let source = Source::read(path)?;
@@ -72,6 +68,12 @@ impl From<Joint> for Target {
 impl From<Model> for Target {
     fn from(model: Model) -> Target {
         Target::Model(model)
+    }
+}
+
+impl From<PairChain> for Target {
+    fn from(chain: PairChain) -> Target {
+        Target::Pairs(chain)
     }
 }
 
