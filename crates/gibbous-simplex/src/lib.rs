@@ -12,7 +12,7 @@
 //!
 //! let report = chain.mixing(&MixingOptions::default())?;
 //! assert_eq!(report.proven.upper, Some(216));
-//! assert!(report.upper < Some(60));
+//! assert!(report.upper < Some(80));
 //!
 //! let mut sampler = chain.sampler(Method::Chain { start: None, steps: report.upper }, 1)?;
 //! assert!((sampler.draw()?.iter().sum::<f64>() - 1.0).abs() < 1e-12);

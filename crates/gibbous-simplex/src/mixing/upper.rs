@@ -101,7 +101,7 @@ impl<F: Fn(u64, &mut Stream) -> bool + Sync> Search<F> {
         let aim = MARGIN * allowed as f64 / runs as f64;
         let is_plain = |failures: u64, runs: u64| {
             let expected = aim * runs as f64;
-            (failures as f64 - expected).abs() > 2.0 * expected.sqrt() + 1.0
+            (failures as f64 - expected).abs() > 2.5 * expected.sqrt() + 1.0
         };
         let key = self.key.with(0).with(steps);
         let (failures, runs) = self.failures(steps, key, (runs / 2).max(FIRST_BATCH), is_plain);

@@ -45,6 +45,19 @@ pub enum Reading {
 impl Sheet {
     /// Refuses a file of more than `most_cells` cells without reading the rest.
     pub fn parse(source: &Source, most_cells: usize) -> Result<Self, Error> {
+        Self::parse_with(source, most_cells, find_delimiter)
+    }
+
+    /// The same for a file that may hold no numbers, and has several cells in a row.
+    pub fn parse_labels(source: &Source, most_cells: usize) -> Result<Self, Error> {
+        Self::parse_with(source, most_cells, find_splitting_delimiter)
+    }
+
+    fn parse_with(
+        source: &Source,
+        most_cells: usize,
+        find_delimiter: fn(&str) -> u8,
+    ) -> Result<Self, Error> {
         Cursor::new(source)?;
         let text = source.text();
         let declared = declared_delimiter(text.trim_start_matches('\u{feff}'));
@@ -154,6 +167,18 @@ fn find_delimiter(text: &str) -> u8 {
         scores.max_by_key(|&(score, delimiter)| if delimiter == b' ' { score } else { 3 * score });
     best.filter(|&(score, _)| score > 0)
         .map_or(b',', |(_, delimiter)| delimiter)
+}
+
+/// The most trusted delimiter that splits over half as many of the first rows as any does.
+fn find_splitting_delimiter(text: &str) -> u8 {
+    let split_rows = DELIMITERS.map(|delimiter| {
+        let records = reader(text, delimiter).into_records().map_while(Result::ok);
+        let rows = records.filter(|row| width(row) > 0 && !is_comment(row));
+        rows.take(SAMPLED_ROWS).filter(|row| width(row) > 1).count()
+    });
+    let most = split_rows.into_iter().max().unwrap_or(0);
+    let rank = split_rows.iter().position(|&rows| 2 * rows > most);
+    rank.map_or(b',', |rank| DELIMITERS[rank])
 }
 
 impl Field {
