@@ -85,7 +85,7 @@ impl LagBound {
             let lags = apart
                 .iter()
                 .map(|time| ((time - iteration).div_ceil(self.lag) - spared) as f64);
-            let mean = lags.clone().sum::<f64>() / count;
+            let mean = lags.clone().fold(0.0, |sum, lags| sum + lags) / count;
             let variance = lags.map(|lags| lags * lags).sum::<f64>() / count - mean * mean;
             (mean, (variance.max(0.0) / (count - 1.0).max(1.0)).sqrt())
         };

@@ -7,6 +7,7 @@ mod collapses;
 mod contract;
 mod count_chains;
 mod counts_and_multipliers;
+mod couplings;
 mod exact_kernels;
 mod extremes;
 mod finite;

@@ -1,4 +1,5 @@
 //! Whole runs, through the public API.
 
 mod conformance;
+mod mixing;
 mod reproducibility;
