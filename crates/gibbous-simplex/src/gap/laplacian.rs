@@ -83,7 +83,7 @@ impl Laplacian {
     /// residual and an eigenvalue into a direction and an error.
     fn refine(
         &self,
-        x: &mut Vec<f64>,
+        x: &mut [f64],
         iterations: usize,
         mut precondition: impl FnMut(&[f64], f64) -> (Vec<f64>, f64),
     ) -> (f64, f64) {
@@ -94,7 +94,7 @@ impl Laplacian {
             if !(error > AIM) || left == 0 {
                 return (value, error);
             }
-            let mut basis = vec![x.clone()];
+            let mut basis = vec![x.to_vec()];
             for candidate in [direction].into_iter().chain(last_move) {
                 basis.extend(orthonormal(candidate, &basis));
             }

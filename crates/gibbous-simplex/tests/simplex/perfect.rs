@@ -44,7 +44,7 @@ fn the_perfect_sampler_passes_a_test_that_its_biased_variant_fails() {
         );
 
         let (rounds, mut x) = (chain.rounds(phases).unwrap(), chain.corner().unwrap());
-        let after = (0..10 * draws).filter_map(|_| rounds.run(&mut x, rng).then(|| least(&x)));
+        let after = (0..10 * draws).filter_map(|_| rounds.run(&mut x, rng).then_some(least(&x)));
         let after: Vec<_> = after.take(draws).collect();
         assert_eq!(after.len(), draws);
         let p = p_value_of_least(4, after);
