@@ -78,7 +78,7 @@ def run_scipy(path: Path, draws: int) -> Result:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gibbous", type=Path, default=HERE.parent / "target/release/gibbous")
-    gibbous = parser.parse_args().gibbous
+    gibbous = parser.parse_args().gibbous.resolve()
     rng = np.random.default_rng(1)
     print("| Table | Total | gibbous, µs | R, µs | SciPy, µs | Times R | Times SciPy |")
     print("|---|--:|--:|--:|--:|--:|--:|")

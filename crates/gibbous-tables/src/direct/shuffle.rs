@@ -52,10 +52,8 @@ impl Shuffle {
                 for _ in 0..line.total as u32 {
                     let chosen = rng.below(size);
                     size -= 1;
-                    let card = deck[chosen];
-                    deck[chosen] = deck[size];
-                    deck[size] = card;
-                    counts[card as usize] += 1;
+                    counts[deck[chosen] as usize] += 1;
+                    deck.swap(chosen, size);
                 }
             }
             for (place, (last, total)) in self
