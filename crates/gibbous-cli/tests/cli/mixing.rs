@@ -73,4 +73,8 @@ fn wrong_calls_say_why() {
     }
     let message = folder.fail("mixing simplex:cycle:4 --scan random", 2);
     assert!(message.contains("has its own scan"));
+
+    folder.write("start.R", "q <- 0.5");
+    let message = folder.fail(&format!("{SLICED} --inits start.R"), 1);
+    assert!(message.contains("`q`, which the model does not have"));
 }

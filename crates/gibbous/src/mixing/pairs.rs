@@ -148,11 +148,26 @@ fn check(options: &Options, settings: &Settings) -> Result<()> {
     Err(Error::Options(problem))
 }
 
+/// A misspelt or missing value would make the bound one for another start.
+fn check_inits(model: &Model, inits: &Data) -> Result<()> {
+    let mut names = inits.iter().map(|(name, _)| name).peekable();
+    if names.peek().is_none() {
+        return Err(Error::target("the initial values give no variable"));
+    }
+    match names.find(|name| model.graph().find_variable(name).is_none()) {
+        Some(name) => Err(Error::target(format!(
+            "the initial values give `{name}`, which the model does not have"
+        ))),
+        None => Ok(()),
+    }
+}
+
 pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Result<Mixing> {
     check(options, settings)?;
+    let inits = options.inits.first();
+    inits.map_or(Ok(()), |inits| check_inits(model, inits))?;
     let plan = crate::plan(model, options)?;
     let coupled = CoupledPlan::new(&plan)?;
-    let inits = options.inits.first();
     let mut first = plan.start(options.seed, 0, inits, options.warmup)?;
     first.advance(plan.scan(), first.warmup(), &mut ())?;
     let is_far = coupled.has_hmc() && inits.is_none();
