@@ -24,7 +24,7 @@ impl Rejection {
     /// Fails if a trial run finds that a draw takes more than `most_attempts`.
     pub(super) fn new(fibre: &Fibre, law: Law, most_attempts: usize) -> Option<Self> {
         const SUCCESSES: usize = 16;
-        const MOST_CELLS: usize = 100_000_000;
+        const MOST_CELLS: usize = 20_000_000;
         let whole = law.is_whole();
         let ln_splits = |line: &Line| {
             let cuts = (line.cells.len() - 1) as f64;
