@@ -7,7 +7,7 @@ use gibbous_math::{Key, Stream};
 
 use crate::Settings;
 use crate::features::Features;
-use crate::mode::{Mode, Moments, add, eigenvalue, pairings};
+use crate::mode::{Mode, Moments, add, eigenvalue, pairings, volume};
 
 /// The lag sought, in relaxation times.
 const LAG: f64 = 0.4;
@@ -19,6 +19,8 @@ const MOST_BLOCKS: usize = 64;
 const RESAMPLES: usize = 400;
 /// In standard errors: how large a correlation must be to be divided by.
 const CLEAR: f64 = 20.0;
+/// A weaker correlation is never divided by, however long the run.
+const FAINT: f64 = 0.03;
 
 /// The factor by which the slowest mode shrinks in `lag` draws, with its interval.
 #[derive(Clone, Copy)]
@@ -113,6 +115,11 @@ fn at_lag(features: &Features, offset: usize, lag: usize, settings: &Settings) -
             Some(Fold::new(features, &mode, held_out.clone(), offset, lag))
         });
         let folds: Vec<Fold> = folds.collect::<Option<_>>()?;
+        // Once a mode has faded, the ratio is of two errors, and a rare event makes them equal.
+        let faint = FAINT.max(2.0 * (lag as f64 / features.shape.total() as f64).sqrt());
+        if lag > 1 && folds.iter().any(|fold| fold.correlation < faint) {
+            return None;
+        }
         Some(Decay {
             shrinkage: bootstrap(&folds, lag, settings),
             size: Some(size),
@@ -126,7 +133,7 @@ fn at_lag(features: &Features, offset: usize, lag: usize, settings: &Settings) -
         .filter_map(with_size)
         .reduce(|plain, rich| {
             let [few, all] = [plain.shrinkage, rich.shrinkage];
-            match all.least > few.least {
+            match all.least > few.least.midpoint(few.factor) {
                 true if all.least > few.most.min(2.0 * few.least) => rich,
                 true => Decay {
                     shrinkage: all,
@@ -141,6 +148,8 @@ fn at_lag(features: &Features, offset: usize, lag: usize, settings: &Settings) -
 struct Fold {
     rank: usize,
     sign: f64,
+    /// The size of the correlation at the shorter lag.
+    correlation: f64,
     /// For each block of draws, the sums at the shorter and at the longer lag.
     blocks: Vec<[[f64; 4]; 2]>,
 }
@@ -158,6 +167,7 @@ impl Fold {
         let count = (origins / (BLOCK_LAGS * lag)).clamp(1, MOST_BLOCKS.div_ceil(shape.chains));
         let count = count.max(4_usize.div_ceil(shape.chains));
         let mut blocks = Vec::new();
+        let [mut early, mut late, mut across] = [[0.0; 4]; 3];
         for start in (0..shape.chains).map(|chain| chain * shape.draws + times.start) {
             for block in 0..count {
                 let [from, to] = [block, block + 1].map(|edge| start + edge * origins / count);
@@ -167,14 +177,21 @@ impl Fold {
                 };
                 let earlier = evaluate(&mode.earlier, from..to);
                 let later = evaluate(&mode.later, from + offset..to + offset + lag);
+                add(&mut early, 1.0, &pairings(&earlier, &earlier));
+                add(&mut late, 1.0, &pairings(&later, &later));
+                add(&mut across, 1.0, &pairings(&earlier, &later));
                 blocks.push([0, lag].map(|shift| {
                     let shifted: Vec<_> = later.iter().map(|values| &values[shift..]).collect();
                     pairings(&earlier, &shifted)
                 }));
             }
         }
+        let rank = mode.later.len();
         Self {
-            rank: mode.later.len(),
+            rank,
+            correlation: (volume(across, rank) / (volume(early, rank) * volume(late, rank)).sqrt())
+                .abs()
+                .powf(1.0 / rank as f64),
             sign: if mode.alternates { -1.0 } else { 1.0 },
             blocks,
         }

@@ -26,7 +26,16 @@ pub(crate) fn describe(
         .collect();
     involved.sort_by(|a, b| b.0.correlation.abs().total_cmp(&a.0.correlation.abs()));
     let closest = involved.first()?.0.correlation.abs();
-    involved.retain(|(loading, _)| loading.correlation.abs() >= INVOLVED * closest);
+    // A scale that stands alone is held back by many nodes, each of which follows it loosely.
+    let is_partner = |(loading, column): &(Loading, &&Series)| {
+        column.is_sampled && loading.correlation.abs() >= INVOLVED * closest
+    };
+    let share = if involved.iter().filter(|pair| is_partner(pair)).count() > 1 {
+        INVOLVED
+    } else {
+        INVOLVED / 2.0
+    };
+    involved.retain(|(loading, _)| loading.correlation.abs() >= share * closest);
     let has_nodes = involved.iter().any(|(_, column)| column.is_sampled);
     involved.retain(|(_, column)| column.is_sampled || !has_nodes);
     let mut loadings: Vec<Loading> = involved.into_iter().map(|(loading, _)| loading).collect();
@@ -79,9 +88,8 @@ fn loadings(columns: &[&Series], features: &Features, mode: &Mode) -> Vec<Loadin
     };
     let loading = |(index, column): (usize, &&Series)| {
         let level = correlation(index);
-        let fitted = features.spreads[index].filter(|&feature| feature < mode.earlier[0].len());
         // In a skewed column the spread follows the value, which is the plainer thing to say.
-        let spread = fitted
+        let spread = features.spreads[index]
             .map(correlation)
             .filter(|spread| spread.abs() > 1.5 * level.abs());
         Loading {

@@ -131,12 +131,18 @@ pub(crate) fn pairings(left: &[impl AsRef<[f64]>], right: &[impl AsRef<[f64]>]) 
     products
 }
 
+/// The determinant of the [`pairings`] of `rank` vectors.
+pub(crate) fn volume([a, b, c, d]: [f64; 4], rank: usize) -> f64 {
+    if rank == 1 { a } else { a * d - b * c }
+}
+
 /// The eigenvalue that takes `before` to `after`, or for a complex pair its modulus.
 pub(crate) fn eigenvalue(before: [f64; 4], after: [f64; 4], rank: usize) -> f64 {
-    let determinant = |[a, b, c, d]: [f64; 4]| a * d - b * c;
-    let ratio = match rank {
-        1 => after[0] / before[0],
-        _ => (determinant(after) / determinant(before)).max(0.0).sqrt(),
+    let ratio = volume(after, rank) / volume(before, rank);
+    let ratio = if rank == 1 {
+        ratio
+    } else {
+        ratio.max(0.0).sqrt()
     };
     if ratio.is_finite() { ratio } else { 0.0 }
 }

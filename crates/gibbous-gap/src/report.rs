@@ -170,7 +170,9 @@ impl fmt::Display for Direction {
             (Some(_), None) => f.write_str(
                 "; one step already updates these together, so try another parameterisation.",
             ),
-            (None, _) => f.write_str("; what holds it back is not among the recorded nodes."),
+            (None, _) => {
+                f.write_str("; no recorded node clearly moves with it, so no block is suggested.")
+            }
         }
     }
 }

@@ -61,7 +61,8 @@ fn counts(kernel: Kernel, draws: usize, seeds: std::ops::Range<u64>) -> [usize; 
     counts
 }
 
-/// At the rates of `evidence_table`, this fails by chance less than once in 10,000 times.
+/// At the rates of `evidence_table`, about one set of seeds in 15 would fail: the signs are weak
+/// by design, and more runs would take too long.
 #[test]
 fn every_kind_shows_on_a_chain_with_no_gap() {
     let found = counts(NO_GAP, 40_000, 0..12);

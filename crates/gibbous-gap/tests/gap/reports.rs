@@ -3,6 +3,7 @@
 use gibbous_gap::{Error, Estimate, Series, Settings, Symmetry, estimate};
 use gibbous_scan::{Scan, parse};
 
+use crate::targets::Small;
 use crate::{autoregress, simulate};
 
 fn of(columns: &[Series]) -> Estimate {
@@ -82,6 +83,20 @@ fn a_slow_scale_is_found_behind_values_that_look_independent() {
 }
 
 #[test]
+fn a_funnel_gets_a_block_of_its_scale_and_its_effects() {
+    let mut names = vec!["sigma".to_owned()];
+    names.extend((1..=12).map(|i| format!("theta[{i}]")));
+    let columns = simulate(&names, 0.0, 2000, 6, |x, rng| {
+        let scale = autoregress(x[0], 0.95, rng);
+        x.fill_with(|| (0.4 * scale).exp() * rng.normal());
+        x[0] = scale;
+    });
+    let slowest = of(&columns).slowest.unwrap();
+    assert_eq!(slowest.description, "sigma with the size of theta");
+    assert_eq!(slowest.block.unwrap(), "[sigma, theta]");
+}
+
+#[test]
 fn only_ranks_matter_and_useless_columns_are_left_out() {
     let clean = of(&ridge(1000));
     let mut columns = ridge(1000);
@@ -138,6 +153,27 @@ fn a_negative_eigenvalue_counts_by_its_modulus() {
         x[0] = autoregress(x[0], -0.8, rng)
     }));
     assert!((found.gap - 0.2).abs() < 0.05, "{found}");
+}
+
+/// A rare state's indicator has the same small covariance at every long lag, as if it never decayed.
+#[test]
+fn rare_states_are_not_taken_for_slow_ones() {
+    let ring = Small::ising_ring(4, 0.7, 0.1);
+    for seed in 0..12 {
+        let columns = simulate(&ring.names(), 0.0, 5000, seed, |x, rng| {
+            ring.redraw(rng.below(4), x, rng)
+        });
+        let found = estimate(
+            &columns,
+            &Settings {
+                symmetry: Symmetry::SelfAdjoint,
+                ..Settings::default()
+            },
+        )
+        .unwrap();
+        // The gap is 0.030, and the standard error 0.003.
+        assert!((0.015..0.045).contains(&found.gap), "{found}");
+    }
 }
 
 #[test]
