@@ -9,7 +9,8 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use gibbous_math::Stream;
 use serde::{Deserialize, Serialize};
 
-use super::field::{Curved, Field};
+use super::copula::Copula;
+use super::field::{Curved, Field, Frame};
 use super::workspace::{Workspace, dot};
 use crate::kernel::shrink_to_slice;
 
@@ -64,12 +65,39 @@ fn rotate(z: &mut [f64], momentum: &mut [f64], (sin, cos): (f64, f64)) {
     }
 }
 
+/// A field's density in whitened coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Terrain<'a> {
+    pub(super) field: &'a Field,
+    pub(super) curved: &'a Curved,
+    pub(super) values: &'a [f64],
+    /// It whitens in place of the frame.
+    pub(super) copula: Option<&'a Copula>,
+}
+
+impl Terrain<'_> {
+    #[inline]
+    fn colour(&self, frame: &mut Frame, z: &[f64], scratch: &mut [f64], u: &mut [f64]) {
+        match self.copula {
+            Some(copula) => copula.colour(z, scratch, u),
+            None => self.field.colour(frame, z, scratch, u),
+        }
+    }
+
+    /// Whitens the gradient at the point last coloured into `scratch`.
+    #[inline]
+    fn pull(&self, frame: &mut Frame, gradient: &mut [f64], scratch: &mut [f64]) {
+        match self.copula {
+            Some(copula) => copula.pull(gradient, scratch),
+            None => self.field.pattern.solve_lower(&mut frame.factor, gradient, scratch),
+        }
+    }
+}
+
 /// The steps of one trajectory.
 #[derive(Clone, Copy)]
 struct Path<'a> {
-    field: &'a Field,
-    curved: &'a Curved,
-    values: &'a [f64],
+    terrain: Terrain<'a>,
     angle: f64,
     steps: u32,
 }
@@ -77,6 +105,7 @@ struct Path<'a> {
 struct End {
     kinetic: f64,
     height: f64,
+    ln_jacobian: f64,
 }
 
 impl Path<'_> {
@@ -88,13 +117,8 @@ impl Path<'_> {
 
     /// Moves the tried point and the momentum.
     fn follow(&self, work: &mut Workspace) -> End {
-        let Path {
-            field,
-            curved,
-            values,
-            angle,
-            steps,
-        } = *self;
+        let Path { terrain, angle, steps } = *self;
+        let Terrain { field, curved, values, copula } = terrain;
         let (
             half,
             Workspace {
@@ -111,11 +135,9 @@ impl Path<'_> {
         let whole = (2.0 * half.0 * half.1, (half.1 - half.0) * (half.1 + half.0));
         for step in 0..steps {
             rotate(tried_z, momentum, if step == 0 { half } else { whole });
-            field.colour(frame, tried_z, scratch, tried_u);
+            terrain.colour(frame, tried_z, scratch, tried_u);
             evaluator.gradient(curved, values, tried_u, gradient);
-            field
-                .pattern
-                .solve_lower(&mut frame.factor, gradient, scratch);
+            terrain.pull(frame, gradient, scratch);
             momentum
                 .iter_mut()
                 .zip(scratch.iter().zip(&*tried_z))
@@ -125,10 +147,11 @@ impl Path<'_> {
             }
         }
         rotate(tried_z, momentum, half);
-        field.colour(frame, tried_z, scratch, tried_u);
+        terrain.colour(frame, tried_z, scratch, tried_u);
         let kinetic = 0.5 * dot(momentum, momentum);
         End {
             kinetic,
+            ln_jacobian: copula.map_or(0.0, |copula| copula.ln_jacobian(scratch)),
             height: if kinetic.is_finite() {
                 evaluator.ln_density(field, values, tried_u)
             } else {
@@ -141,7 +164,7 @@ impl Path<'_> {
 impl End {
     fn energy(&self) -> f64 {
         if self.height.is_finite() {
-            self.kinetic - self.height
+            self.kinetic - self.height - self.ln_jacobian
         } else {
             f64::INFINITY
         }
@@ -195,9 +218,7 @@ impl Dynamics {
     /// One trajectory from the present point, whose log density `height` is kept up to date.
     pub(super) fn travel(
         &self,
-        field: &Field,
-        curved: &Curved,
-        values: &[f64],
+        terrain: Terrain,
         work: &mut Workspace,
         height: &mut f64,
         rng: &mut Stream,
@@ -214,14 +235,13 @@ impl Dynamics {
         };
         let angle = caution * (length / steps).min(self.step);
         let path = Path {
-            field,
-            curved,
-            values,
+            terrain,
             angle,
             steps: steps as u32,
         };
         work.first_momentum.fill_with(|| rng.normal());
-        let start = 0.5 * dot(&work.first_momentum, &work.first_momentum) - *height;
+        let ln_jacobian = terrain.copula.map_or(0.0, |copula| copula.whiten(&work.u, &mut work.z));
+        let start = 0.5 * dot(&work.first_momentum, &work.first_momentum) - *height - ln_jacobian;
         let mut end = path.follow_from_present(work);
         let acceptance = end.acceptance(start);
         let mut has_moved = rng.uniform() < acceptance;
@@ -316,6 +336,13 @@ impl Dynamics {
                 ..Motion::default()
             }
         });
+    }
+
+    /// A copy to adapt to other coordinates.
+    pub(super) fn restarted(&self) -> Dynamics {
+        let mut copy = Dynamics { age: 0.0, ..self.clone() };
+        copy.forget_motions();
+        copy
     }
 
     /// The metric has changed, so the step size has to adapt quickly again.

@@ -6,6 +6,7 @@
 //! any other field moves by Hamiltonian Monte Carlo.
 
 mod chart;
+mod copula;
 mod coupled;
 mod field;
 mod flips;
@@ -32,10 +33,11 @@ use serde::{Deserialize, Serialize};
 
 use self::chart::{Bounds, Chart};
 pub(crate) use self::chart::{dimension, is_count};
+use self::copula::Copula;
 pub(crate) use self::coupled::ADDED_SPREAD;
 use self::field::{Curvature, Curved, Field};
 pub(crate) use self::flips::{FlipBuffers, FlipDesign, FlipTuning, Flips, Share, find_switches};
-use self::hamiltonian::{Dynamics, slice_on_ellipse};
+use self::hamiltonian::{Dynamics, Terrain, slice_on_ellipse};
 pub(crate) use self::lower::check_normal;
 use self::metric::{Learner, Window};
 pub(crate) use self::normal_like::precision_of;
@@ -48,6 +50,10 @@ use crate::select::is_top_level;
 use crate::state::{Scratch, StepState};
 
 const ELLIPSE_CHANCE: f64 = 0.01;
+/// A copula is fitted with the curvature of each window from this update on.
+const FIRST_COPULA: u64 = 200;
+/// One trajectory in this many does without the copula, whose tails may be too light.
+const PLAIN_ODDS: usize = 16;
 /// A marginal density from sufficient statistics is a small difference of large terms. With terms
 /// beyond this, too few digits are left.
 const LARGEST_SAFE_TERMS: f64 = 1e11;
@@ -80,7 +86,15 @@ pub(crate) struct Tuning {
     scales: ScaleMoves,
     curvature: Curvature,
     dynamics: Dynamics,
+    /// With the tuning of the trajectories that use it.
+    copula: Option<(Copula, Dynamics)>,
     window: Window,
+}
+
+impl Tuning {
+    fn usual_dynamics(&self) -> &Dynamics {
+        self.copula.as_ref().map_or(&self.dynamics, |(_, dynamics)| dynamics)
+    }
 }
 
 impl Block {
@@ -291,6 +305,23 @@ impl Block {
         Some(peak - self.draw_field(values, work, rng)?)
     }
 
+    /// A copula is of one fixed density, and dense.
+    fn suits_copula(&self) -> bool {
+        self.is_whole
+            && self.scales.slots.is_empty()
+            && self.field.chart.counts.is_empty()
+            && self.field.dimension() <= copula::MOST_DIMENSIONS
+    }
+
+    fn fit_copula(&self, curved: &Curved, values: &[f64], tuning: &Tuning, work: &mut Workspace, rng: &mut Stream) -> Option<(Copula, Dynamics)> {
+        if !work.ensure_frame(&self.field, values, &tuning.curvature) {
+            return None;
+        }
+        let gradient_at = |u: &[f64], out: &mut [f64]| work.evaluator.gradient(curved, values, u, out);
+        let copula = Copula::fit(&self.field, &mut work.frame, gradient_at, rng)?;
+        Some((copula, tuning.usual_dynamics().restarted()))
+    }
+
     fn update_smooth(
         &self,
         curved: &Curved,
@@ -346,14 +377,15 @@ impl Block {
         if rng.uniform() < ELLIPSE_CHANCE {
             slice_on_ellipse(field, values, work, &mut height, rng);
         }
-        let outcome = tuning
-            .dynamics
-            .travel(field, curved, values, work, &mut height, rng);
+        let (copula, dynamics) = match &mut tuning.copula {
+            Some((copula, dynamics)) if rng.below(PLAIN_ODDS) > 0 => (Some(&*copula), dynamics),
+            _ => (None, &mut tuning.dynamics),
+        };
+        let terrain = Terrain { field, curved, values, copula };
+        let outcome = dynamics.travel(terrain, work, &mut height, rng);
         if let Some(update) = update {
             // Other steps may be what slows a coordinate, and then no length would help.
-            tuning
-                .dynamics
-                .learn(&outcome, work, if self.is_whole { 25.0 } else { 4.0 });
+            dynamics.learn(&outcome, work, if self.is_whole { 25.0 } else { 4.0 });
             if (Learner {
                 field,
                 curved,
@@ -363,6 +395,9 @@ impl Block {
             .observe(&mut tuning.window, &mut tuning.curvature, update + 1)
             {
                 tuning.dynamics.restart();
+                if update + 1 >= FIRST_COPULA && self.suits_copula() {
+                    tuning.copula = self.fit_copula(curved, values, tuning, work, rng);
+                }
             }
         } else {
             turn.own.divergent += u64::from(outcome.is_divergent);
@@ -497,7 +532,7 @@ impl Kernel for Block {
     fn cost(&self, own: &StepState) -> f64 {
         let Some(tuning) = &own.block else { return 0.0 };
         let visits = tuning.scales.evaluations() + f64::from(!self.is_whole);
-        visits * self.visit_cost() + self.field_cost(&tuning.dynamics)
+        visits * self.visit_cost() + self.field_cost(tuning.usual_dynamics())
     }
 
     fn initial_state(&self) -> StepState {
@@ -520,6 +555,7 @@ impl Kernel for Block {
             scales: ScaleMoves::new(self.scales.dimension(), if is_curved { 0.2 } else { 0.0 }),
             curvature,
             dynamics,
+            copula: None,
             window: Window::default(),
         };
         StepState {

@@ -39,6 +39,19 @@ fn two_bounds() {
     .check();
 }
 
+/// Warm-up fits a copula with strong skews here. The twin stands for one without its Jacobian.
+#[test]
+fn skewed_margins_on_a_curved_ridge() {
+    Case {
+        model: "p ~ dbeta(4, 1) q ~ dbeta(4, 1) y[1] ~ dbin(p * q, 40) y[2] ~ dbin(p, 3)",
+        scan: "hmc[p, q]",
+        twin: Edits("p ~ dbeta(4, 1)", "p ~ dbeta(4, 2)"),
+        replicates: 4000,
+        ..HMC
+    }
+    .check();
+}
+
 #[test]
 fn moving_truncations() {
     Case {
