@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use gibbous_expr::{Copier, Graph, Id, Program, Summation, Value};
 use gibbous_graph::Model;
 use gibbous_math::{Key, Stream};
+use smallvec::SmallVec;
 
 use super::component::{Component, Elimination};
 use crate::collapse::Redraw;
@@ -23,10 +24,17 @@ struct Draw {
     slot: u32,
     /// Its position among the choices.
     number: u32,
-    /// Where its possible values, its weights and its conditions start.
+    /// Where its possible values and its weights start.
     values: u32,
     weights: u32,
-    conditions: u32,
+}
+
+/// Draws of one shape.
+#[derive(Default)]
+struct Wave {
+    draws: Vec<Draw>,
+    /// For each in turn, the earlier draws that it is conditional on, and their strides.
+    conditions: Vec<(u32, u32)>,
 }
 
 /// Draws of one shape run together, and none waits for another of its wave.
@@ -41,11 +49,9 @@ struct Shape {
 #[derive(Default)]
 pub(super) struct Batch {
     determined: Vec<(u32, f64)>,
-    draws: BTreeMap<Shape, Vec<Draw>>,
+    waves: BTreeMap<Shape, Wave>,
     draw_count: u32,
     values: Vec<f64>,
-    /// Earlier draws that a draw is conditional on, and their strides.
-    conditions: Vec<(u32, u32)>,
     /// Log weights, in rows whose lengths follow.
     entries: Vec<Id>,
     rows: Vec<u32>,
@@ -77,10 +83,10 @@ impl Batch {
         for step in steps.iter().rev() {
             let variable = &variables[step.variable as usize];
             let (count, mut stride) = (variable.values.len() as u32, variable.values.len() as u32);
-            let (conditions, mut wave) = (self.conditions.len() as u32, 0);
+            let (mut conditions, mut wave) = (SmallVec::<[_; 4]>::new(), 0);
             for &other in &step.given {
                 wave = wave.max(wave_of[other as usize] + 1);
-                self.conditions.push((draw_of[other as usize], stride));
+                conditions.push((draw_of[other as usize], stride));
                 stride *= variables[other as usize].values.len() as u32;
             }
             let mut key: Vec<_> = step.entries.iter().map(|&entry| graph.id(entry)).collect();
@@ -95,22 +101,21 @@ impl Batch {
                 draw_of[step.variable as usize],
                 wave_of[step.variable as usize],
             ) = (self.draw_count, wave);
-            let (slot, values) = (
-                model.slot(variable.node).unwrap_or(NO_SLOT),
-                self.values.len() as u32,
-            );
-            self.values.extend_from_slice(&variable.values);
+            if !self.values.ends_with(&variable.values) {
+                self.values.extend_from_slice(&variable.values);
+            }
             let shape = Shape {
                 wave,
                 values: count,
                 conditions: step.given.len() as u32,
             };
-            self.draws.entry(shape).or_default().push(Draw {
-                slot,
+            let wave = self.waves.entry(shape).or_default();
+            wave.conditions.extend(conditions);
+            wave.draws.push(Draw {
+                slot: model.slot(variable.node).unwrap_or(NO_SLOT),
                 number: self.draw_count,
-                values,
+                values: self.values.len() as u32 - count,
                 weights,
-                conditions,
             });
             self.draw_count += 1;
         }
@@ -188,14 +193,14 @@ impl Redraw for Backward {
             values,
             rng,
         };
-        for (shape, draws) in &batch.draws {
+        for (shape, wave) in &batch.waves {
             // The common shapes get loops without inner loops.
             match (shape.values as usize, shape.conditions as usize) {
-                (2, 0) => chain.draw(draws, 2, 0),
-                (2, 1) => chain.draw(draws, 2, 1),
-                (3, 0) => chain.draw(draws, 3, 0),
-                (3, 1) => chain.draw(draws, 3, 1),
-                (values, conditions) => chain.draw(draws, values, conditions),
+                (2, 0) => chain.draw(wave, 2, 0),
+                (2, 1) => chain.draw(wave, 2, 1),
+                (3, 0) => chain.draw(wave, 3, 0),
+                (3, 1) => chain.draw(wave, 3, 1),
+                (values, conditions) => chain.draw(wave, values, conditions),
             }
         }
     }
@@ -211,22 +216,24 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     #[inline(always)]
-    fn draw(&mut self, draws: &[Draw], values: usize, conditions: usize) {
-        let mut rng = self.rng.clone();
-        for draw in draws {
-            let own = &self.batch.conditions[draw.conditions as usize..][..conditions];
+    fn draw(&mut self, wave: &Wave, values: usize, conditions: usize) {
+        // Local copies stay in registers, where fields would be read again after each write.
+        let (mut rng, totals, possible) = (self.rng.clone(), self.totals, &self.batch.values[..]);
+        let (choices, state) = (&mut *self.choices, &mut *self.values);
+        for (k, draw) in wave.draws.iter().enumerate() {
+            let own = &wave.conditions[k * conditions..][..conditions];
             let row = own.iter().fold(draw.weights, |row, &(earlier, stride)| {
-                row + stride * self.choices[earlier as usize]
+                row + stride * choices[earlier as usize]
             });
-            let row = &self.totals[row as usize..][..values];
+            let row = &totals[row as usize..][..values];
             let threshold = rng.uniform() * row[values - 1];
             let choice: u32 = row[..values - 1]
                 .iter()
                 .map(|&total| u32::from(total < threshold))
                 .sum();
-            self.choices[draw.number as usize] = choice;
-            if let Some(value) = self.values.get_mut(draw.slot as usize) {
-                *value = self.batch.values[(draw.values + choice) as usize];
+            choices[draw.number as usize] = choice;
+            if let Some(value) = state.get_mut(draw.slot as usize) {
+                *value = possible[(draw.values + choice) as usize];
             }
         }
         *self.rng = rng;
