@@ -1,7 +1,6 @@
 //! Blocks of coordinates, and their names in the scan language.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use gibbous_scan::Scan;
 
 use crate::error::{Result, require};

@@ -1,7 +1,6 @@
 //! A scan, checked and flattened for computation.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use gibbous_scan::Scan;
 
 use crate::Block;
@@ -28,7 +27,7 @@ pub(crate) struct Plan {
 impl Plan {
     /// Fails unless the blocks are coordinates of the target, and cover them all.
     pub(crate) fn new(scan: &Scan<Block>, names: &[String]) -> Result<Self> {
-        let mut positions = HashMap::new();
+        let mut positions = HashMap::default();
         let mut blocks = Vec::new();
         let root = Node::new(scan, &mut |block| {
             *positions.entry(block).or_insert_with(|| {

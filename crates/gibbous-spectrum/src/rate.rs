@@ -108,7 +108,7 @@ fn goal(operator: &Defect, symmetric: bool, wish: Wish) -> Goal {
         wanted: wish.eigenvalues.min(len),
         // The error of a self-adjoint eigenvalue is about the square of the residual.
         tolerance: match (len > LARGE, symmetric) {
-            (true, true) => 1e-6,
+            (true, true) => 1e-5,
             (true, false) => 1e-8,
             (false, _) => 1e-11,
         },
@@ -123,7 +123,7 @@ fn solve_general(space: &dyn Space, node: &Node, wish: Wish) -> Modes {
     arnoldi::leading(&mut operator, start, false, goal)
 }
 
-/// A mixture, and the steps that turn its slowest function into that of another scan.
+/// A mixture of steps, and unless it is the scan itself, the first of the scan's two colours.
 type Kin<'a> = (&'a [(usize, f64)], &'a [usize]);
 
 pub(crate) fn solve_symmetric(
@@ -144,24 +144,23 @@ pub(crate) fn solve_symmetric(
             return modes;
         }
     }
-    if let Some((steps, after)) = kin
-        && let Some((mut vector, work)) = space.least_changed(steps, start.clone())
+    let goal = Goal {
+        tolerance: goal.tolerance.max(1e-8),
+        ..goal
+    };
+    if let Some((steps, first_colour)) = kin
+        && let Some(mut modes) = space.least_changed(steps, &start, goal)
     {
-        space.project(after, &mut vector);
-        let modes = Modes::of_vector(&mut operator, vector);
-        if modes.residual <= ACCURACY {
-            return Modes { work, ..modes };
+        if !first_colour.is_empty() {
+            // An equal mixture of two blocks with gap `g` makes a cycle with rate `(1 - 2g)^2`.
+            let g = modes.defects[0];
+            modes.defects[0] = 4.0 * g * (1.0 - g);
+            modes.residual *= 4.0;
+            space.project(first_colour, &mut modes.vector);
         }
+        return modes;
     }
-    lanczos::extreme(
-        &mut operator,
-        &start,
-        Goal {
-            tolerance: goal.tolerance.max(1e-8),
-            ..goal
-        },
-        wish.vector,
-    )
+    lanczos::extreme(&mut operator, &start, goal, wish.vector)
 }
 
 fn norm_on(space: &dyn Space, root: &Node) -> Figure {
@@ -259,7 +258,7 @@ impl Analysis<'_> {
     fn solve_two_colours(&self, levels: &[i64], wish: Wish) -> Modes {
         let (even, odd): (Vec<usize>, Vec<usize>) =
             (0..levels.len()).partition(|&step| levels[step] % 2 == 0);
-        let all: Vec<_> = (0..levels.len()).map(|step| (step, 1.0)).collect();
+        let all: Vec<_> = (0..levels.len()).map(|step| (step, 0.5)).collect();
         let palindrome = Node::Run([&even[..], &odd, &even].concat());
         solve_symmetric(
             self.space,

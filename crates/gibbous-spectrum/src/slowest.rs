@@ -1,6 +1,6 @@
 //! Names the slowest function, and finds the block that would remove it.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::analysis::Analysis;
 use crate::block::abridge;
@@ -10,9 +10,13 @@ use crate::{Block, Loading, Slowest, Target};
 
 const LISTED_LOADINGS: usize = 12;
 /// The share of the function's variance that the block must remove.
-const REMOVED: f64 = 0.95;
+const REMOVED: f64 = 0.75;
+/// The share of the squared loadings that the description covers.
+const DESCRIBED: f64 = 0.95;
 /// A longer block is widened to whole variables.
-const LONG_BLOCK: usize = 32;
+const LONG_BLOCK: usize = 12;
+/// A block of more variables is cut short in print.
+const MAX_VARIABLES: usize = 64;
 /// A Gaussian's blocks are tried up to this many rows. Each trial is a factorisation.
 const TRIED_ROWS: usize = 5000;
 
@@ -79,7 +83,7 @@ impl Analysis<'_> {
                 0.0
             },
         );
-        let mut missing = REMOVED;
+        let mut missing = DESCRIBED;
         let leading = order.iter().take_while(|&&i| {
             let is_needed = missing > 0.0;
             missing -= loadings[i] * loadings[i];
@@ -96,6 +100,7 @@ impl Analysis<'_> {
         }
         let size = if can_try {
             self.fewest_that_remove(x, &order)
+                .max(if is_visible { leading } else { 1 })
         } else {
             leading
         };
@@ -147,7 +152,7 @@ fn name_block(coordinates: &[usize], names: &[String]) -> (String, Block) {
         return (block.text(names), block);
     }
     let variables = variables(block.coordinates(), names);
-    if variables.len() > LONG_BLOCK {
+    if variables.len() > MAX_VARIABLES {
         return (block.label(names), block);
     }
     let whole = (0..names.len()).filter(|&i| variables.contains(&variable(&names[i])));

@@ -1,8 +1,8 @@
 //! Functions of a target as vectors, on which steps act as orthogonal projections.
 
 use crate::plan::Node;
-use crate::solve::Operator;
 use crate::solve::vector::{add_multiple, merge, noise};
+use crate::solve::{Goal, Modes, Operator};
 
 /// The steps of a plan, ready to apply.
 pub(crate) trait Space: Sync {
@@ -33,9 +33,9 @@ pub(crate) trait Space: Sync {
         None
     }
 
-    /// The eigenvector of least eigenvalue of what [`add_changes`](Self::add_changes) adds, where
-    /// there is a direct way to it, and the work that took.
-    fn least_changed(&self, _steps: &[(usize, f64)], _start: Vec<f64>) -> Option<(Vec<f64>, f64)> {
+    /// The least eigenvalue of what [`add_changes`](Self::add_changes) adds, where there is a
+    /// faster way to it than by that.
+    fn least_changed(&self, _steps: &[(usize, f64)], _start: &[f64], _goal: Goal) -> Option<Modes> {
         None
     }
 }

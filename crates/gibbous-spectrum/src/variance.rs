@@ -1,6 +1,7 @@
 //! Asymptotic variances of the coordinates' averages.
 
 use crate::analysis::Analysis;
+use crate::rate::LARGE;
 use crate::solve::{Operator, linear};
 use crate::{Target, Variance};
 
@@ -8,17 +9,17 @@ use crate::{Target, Variance};
 const BUDGET: f64 = 1e9;
 /// The work spent on each coordinate when all are asked for.
 const BUDGET_EACH: f64 = 1e11;
-/// A target with more coordinates than this gets only a few by default.
+/// A target with more coordinates than this gets only a few by default, and a large one none.
 const MANY: usize = 2000;
 const FEW: usize = 4;
 
 impl Analysis<'_> {
     /// The variances of all the coordinates if `all`, or else of as many of `order` as are cheap.
     pub(crate) fn variances(&self, order: &[usize], reversible: bool, all: bool) -> Vec<Variance> {
-        let count = if all || order.len() <= MANY {
-            order.len()
-        } else {
-            FEW
+        let count = match order.len() {
+            count if all || count <= MANY => count,
+            count if count <= LARGE => FEW,
+            _ => 0,
         };
         let mut budget = BUDGET;
         let find = |&i: &usize| {

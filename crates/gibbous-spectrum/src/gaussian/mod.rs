@@ -3,6 +3,7 @@
 //! Coordinates are scaled so that the precision `H` has a unit diagonal. A vector `u` stands for
 //! the linear function `u'Hx`, so inner products are taken with `H`.
 
+mod bands;
 mod collapse;
 mod input;
 mod matrix;

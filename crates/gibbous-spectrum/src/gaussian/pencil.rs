@@ -6,7 +6,7 @@
 
 use super::{Cholesky, Gaussian};
 use crate::solve::vector::scale;
-use crate::solve::{Goal, Operator, arnoldi};
+use crate::solve::{Goal, Modes, Operator, arnoldi};
 
 const TOLERANCE: f64 = 1e-7;
 const MAX_SHIFTS: usize = 12;
@@ -54,12 +54,8 @@ impl Operator for Inverted<'_> {
     }
 }
 
-/// The slowest direction, given each row's step and weight, and the work it took.
-pub(super) fn least(
-    target: &Gaussian,
-    owners: &[(usize, f64)],
-    mut x: Vec<f64>,
-) -> Option<(Vec<f64>, f64)> {
+/// The gap and the slowest direction, given each row's step and weight.
+pub(super) fn least(target: &Gaussian, owners: &[(usize, f64)], mut x: Vec<f64>) -> Option<Modes> {
     let unshifted = target.factor().ok()?;
     let triangle = target.triangle();
     let share = |i: usize, j: usize| {
@@ -94,8 +90,17 @@ pub(super) fn least(
         inverted.apply(&modes.vector, &mut x);
         work += modes.work + factor.factor_work();
         let distance = -modes.defects[0].re.recip();
-        if modes.residual * distance * distance <= TOLERANCE * (shift + distance) {
-            return Some((x, work));
+        let residual = modes.residual * distance * distance;
+        if residual <= TOLERANCE * (shift + distance) {
+            let defects = vec![(shift + distance).into()];
+            return Some(Modes {
+                defects,
+                vector: x,
+                residual,
+                converged: true,
+                work,
+                ..modes
+            });
         }
         let mut step = (distance.recip() + modes.residual).recip();
         for _ in 0..4 {

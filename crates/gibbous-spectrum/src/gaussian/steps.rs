@@ -1,12 +1,17 @@
 //! Steps as they act on linear functions: block Gauss-Seidel updates.
 
+use super::bands::Bands;
 use super::{Cholesky, Gaussian, pencil};
 use crate::Block;
 use crate::error::{Error, Result};
+use crate::solve::vector::merge;
+use crate::solve::{Goal, Modes, lanczos};
 use crate::space::Space;
 
 /// The most rows over all the steps, once collapsed ones have joined them.
 const MAX_ROWS: usize = 1 << 24;
+/// A gap that needs more plain products than this is left to shift and invert.
+const PLAIN_PRODUCTS: usize = 2000;
 
 pub(super) enum Step {
     Site(usize),
@@ -192,7 +197,7 @@ impl Space for Steps<'_> {
         Some(self.target.joint.scales.clone())
     }
 
-    fn least_changed(&self, steps: &[(usize, f64)], start: Vec<f64>) -> Option<(Vec<f64>, f64)> {
+    fn least_changed(&self, steps: &[(usize, f64)], start: &[f64], goal: Goal) -> Option<Modes> {
         // Each row's step and its weight, which needs the blocks to be disjoint.
         let mut owners = vec![None; self.len()];
         for &(step, weight) in steps {
@@ -206,10 +211,21 @@ impl Space for Steps<'_> {
                     .try_for_each(|&(row, is_read)| claim(row).filter(|()| is_read))?,
             }
         }
-        pencil::least(
-            self.target,
-            &owners.into_iter().collect::<Option<Vec<_>>>()?,
-            start,
-        )
+        let owners: Vec<_> = owners.into_iter().collect::<Option<_>>()?;
+        if steps.len() == self.len() {
+            let roots: Vec<f64> = owners.iter().map(|owner| owner.1.sqrt()).collect();
+            let mut bands = Bands::new(self.target.matrix(), &roots);
+            let start: Vec<f64> = start.iter().zip(&roots).map(|(x, root)| x / root).collect();
+            let goal = Goal {
+                max_products: PLAIN_PRODUCTS,
+                ..goal
+            };
+            let mut modes = lanczos::extreme(&mut bands, &start, goal, true);
+            if modes.converged {
+                merge(&mut modes.vector, &roots, |x, root| x * root);
+                return Some(modes);
+            }
+        }
+        pencil::least(self.target, &owners, start.to_vec())
     }
 }

@@ -8,6 +8,8 @@ use super::{Goal, Modes, Operator};
 
 /// The share of the eigenvector that its second pass may leave out.
 const VECTOR_ERROR: f64 = 2e-3;
+/// The residual to reach however wide the gap is.
+const MAX_RESIDUAL: f64 = 2e-7;
 
 struct Recurrence {
     previous: Vec<f64>,
@@ -77,7 +79,8 @@ pub(crate) fn extreme(
         next_check = k + 1 + k / 32;
         let (defect, factors) = farthest_from_one(&diagonal, &below[..k - 1]);
         let residual = beta * factors[k - 1].abs();
-        let converged = goal.is_met(residual, defect, largest_magnitude(&diagonal));
+        let converged =
+            residual <= MAX_RESIDUAL && goal.is_met(residual, defect, largest_magnitude(&diagonal));
         if converged || k >= goal.max_products || !(beta > 0.0) {
             drop(recurrence);
             return Modes {

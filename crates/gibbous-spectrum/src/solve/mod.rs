@@ -64,24 +64,6 @@ pub(crate) struct Modes {
 }
 
 impl Modes {
-    /// The Rayleigh quotient and the residual of a near eigenvector of a self-adjoint operator.
-    pub(crate) fn of_vector(operator: &mut dyn Operator, mut vector: Vec<f64>) -> Self {
-        let length = operator.norm(&vector);
-        vector::scale(&mut vector, length.recip());
-        let mut image = vec![0.0; vector.len()];
-        operator.apply(&vector, &mut image);
-        let defect = operator.inner(&vector, &image);
-        vector::add_multiple(&mut image, -defect, &vector);
-        Self {
-            defects: vec![defect.into()],
-            vector,
-            imaginary: Vec::new(),
-            residual: operator.norm(&image),
-            converged: true,
-            work: operator.work(),
-        }
-    }
-
     /// One less the largest modulus, without cancellation for a real eigenvalue.
     pub(crate) fn gap(&self) -> f64 {
         let g = self.defects[0];
