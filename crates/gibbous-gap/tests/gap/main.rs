@@ -15,7 +15,7 @@ fn simulate(
     seed: u64,
     step: impl Fn(&mut [f64], &mut Stream),
 ) -> Vec<Series> {
-    let column = |name| Series::sampled(name, vec![Vec::with_capacity(draws); 4]);
+    let column = |name| Series::sampled(name, vec![Vec::new(); 4]);
     let mut columns: Vec<Series> = names.iter().map(AsRef::as_ref).map(column).collect();
     for chain in 0..4 {
         let rng = &mut Key::new(seed).with(chain as u64).stream();
