@@ -90,6 +90,13 @@ impl Columns {
         Ok(chosen)
     }
 
+    /// The exchangeable nodes that go into a `sort`.
+    pub(crate) fn unsorted(model: &Model) -> HashSet<Id> {
+        let mut columns = Columns::default();
+        columns.find_sorted(model);
+        columns.unsorted
+    }
+
     fn find_sorted(&mut self, model: &Model) {
         let graph = model.graph();
         for id in (0..graph.len()).map(Id::new) {

@@ -22,5 +22,5 @@ pub use closed_form::ClosedForm;
 pub use columns::{Column, Columns};
 pub use monitor::Monitor;
 pub use plan::{CollapseReport, Incident, Plan, PlannedStep, Report, Settings, StepReport};
-pub use plan::{CoupledPlan, Namespace, Outline, expand_to_blocks};
+pub use plan::{CoupledPlan, Namespace, Outline, SampledVariable, expand_to_blocks};
 pub use state::State;

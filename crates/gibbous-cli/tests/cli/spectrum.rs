@@ -174,6 +174,33 @@ fn estimates_are_labelled_and_near_the_truth() {
 }
 
 #[test]
+fn a_run_ties_a_scale_to_its_effects_and_ignores_labels() {
+    let folder = folder();
+    let funnel = "model {
+        for (i in 1:30) { effect[i] ~ dnorm(0, 1 / scale^2); y[i] ~ dnorm(effect[i], 0.01) }
+        scale ~ dlnorm(0, 4)
+    }";
+    folder.write("funnel.bug", funnel);
+    folder.write("zeros.json", &json!({"y": vec![0; 30]}).to_string());
+    let found = answer(&folder, "funnel.bug --data zeros.json --scan single-site");
+    let block = found["block"].as_str().unwrap();
+    assert!(
+        ["[scale, effect]", "[effect, scale]"].contains(&block),
+        "{block}"
+    );
+
+    // Each chain keeps one of six orders of `raw`, all of which mean the same.
+    let sorted = "model {
+        for (k in 1:3) { raw[k] ~ dnorm(0, 0.01); y[k] ~ dnorm(mu[k], 4) }
+        mu <- sort(raw)
+    }";
+    folder.write("sorted.bug", sorted);
+    folder.write("apart.R", "y <- c(-9, 0, 9)");
+    let found = answer(&folder, "sorted.bug --data apart.R --scan single-site");
+    assert!(found["gap"].as_f64() > Some(0.3), "{found}");
+}
+
+#[test]
 fn scans_are_compared_and_drawn() {
     let folder = folder();
     let table = answer(

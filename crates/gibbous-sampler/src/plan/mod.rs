@@ -34,7 +34,7 @@ pub(crate) use self::deviations::Deviations;
 pub use self::expand::{Namespace, expand_to_blocks};
 use self::expand::{Nodes, check_picks, expand};
 use self::explore::best_start;
-pub use self::outline::Outline;
+pub use self::outline::{Outline, SampledVariable};
 pub use self::report::{CollapseReport, Report, StepReport};
 use self::schedule::Schedule;
 use self::stage::Builder;

@@ -16,8 +16,8 @@ use super::step::cost_of;
 use super::{Claims, Plan};
 use crate::State;
 use crate::collapse::{Collapsed, Scope};
-use crate::columns::{Column, Quantity};
-use crate::select::{Names, nodes_of, sampled_nodes};
+use crate::columns::{Column, Columns, Quantity};
+use crate::select::{Names, is_top_level, nodes_of, sampled_nodes};
 use crate::site::{Analysis, Structure};
 
 /// The unknowns that a scan has to update, numbered as coordinates: variable by variable, and in
@@ -30,6 +30,17 @@ pub struct Outline {
     pub(crate) slots: Vec<u32>,
     /// For each factor, the coordinates whose prior it is.
     coordinates: Vec<Range<usize>>,
+}
+
+/// The part of a variable that a scan updates.
+#[derive(Clone, Debug)]
+pub struct SampledVariable {
+    pub name: String,
+    pub coordinates: Vec<usize>,
+    /// Its prior depends on other unknowns.
+    pub is_latent: bool,
+    /// The model sorts it, so that the order of its elements means nothing.
+    pub is_unsorted: bool,
 }
 
 impl Outline {
@@ -88,12 +99,18 @@ impl Outline {
         self.model.graph().facts(unknown.node)
     }
 
-    /// The name and the coordinates of each variable that has any.
-    pub fn variables(&self) -> Vec<(String, Vec<usize>)> {
-        let variables = self.model.variables().iter().zip(&self.sampled);
+    /// Those that have coordinates.
+    pub fn variables(&self) -> Vec<SampledVariable> {
+        let (model, unsorted) = (&self.model, Columns::unsorted(&self.model));
+        let variables = model.variables().iter().zip(&self.sampled);
         variables
             .filter(|(_, nodes)| !nodes.is_empty())
-            .map(|(variable, nodes)| (variable.name().to_owned(), self.coordinates_of(nodes)))
+            .map(|(variable, nodes)| SampledVariable {
+                name: variable.name().to_owned(),
+                coordinates: self.coordinates_of(nodes),
+                is_latent: !nodes.iter().all(|&node| is_top_level(model, node)),
+                is_unsorted: (nodes.iter()).all(|&n| unsorted.contains(&model.factor(n).value)),
+            })
             .collect()
     }
 
@@ -118,6 +135,11 @@ impl Outline {
 
     pub fn select(&self, selector: &Selector) -> Result<Vec<usize>, Error> {
         Ok(self.coordinates_of(&nodes_of(&self.model, selector)?))
+    }
+
+    /// Names for the nodes that have these coordinates.
+    pub fn selectors(&self, coordinates: &[usize]) -> Vec<Selector> {
+        self.names().selectors(&self.priors(coordinates))
     }
 
     /// The blocks that a plan of `scan` updates, in the order in which it does so. The `hidden`

@@ -7,6 +7,7 @@ use gibbous_scan::{Request, Scan};
 use gibbous_spectrum::Error::TooLarge;
 
 use super::approximation::Approximation;
+use super::comparison::said_once;
 use super::form::{Recogniser, is_auto};
 use super::measure::measure;
 use super::{Answer, Comparison, Exact, Form, Interval, Method, Options, Target};
@@ -115,7 +116,7 @@ impl<'a> Analyst<'a> {
             }
             // One that fails is tried again alone, where it may be estimated.
             if let Ok(comparison) = frame.law.compare(&shared) {
-                implications = comparison.implications;
+                implications = renumbered(&comparison.implications, &places);
                 for (place, row) in places.into_iter().zip(comparison.scans) {
                     answers[place] = Some(Answer::of_row(row));
                 }
@@ -222,6 +223,12 @@ impl<'a> Analyst<'a> {
             false => self.require_scans(),
         }
     }
+}
+
+/// Lines that begin `Scan 1: `, for the scans at these places. Equal ones are said once.
+fn renumbered(lines: &[String], places: &[usize]) -> Vec<String> {
+    let texts = (lines.iter()).map(|line| line.split_once(": ").map_or(&line[..], |parts| parts.1));
+    said_once(places.iter().copied().zip(texts))
 }
 
 fn independent(scan: String) -> Answer {

@@ -11,6 +11,9 @@ use super::Method;
 /// No estimate tells rates below this apart.
 const LEAST_ESTIMATED_RATE: f64 = 0.1;
 
+/// The slowest direction of a run with a larger gap is mostly noise, and not worth a block.
+const FAST_GAP: f64 = 0.5;
+
 /// How fast one scan converges. Rates and gaps are per iteration.
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
@@ -111,7 +114,8 @@ impl Answer {
         answer
     }
 
-    pub(super) fn of_estimate(scan: String, estimate: Estimate) -> Answer {
+    pub(super) fn of_estimate(scan: String, mut estimate: Estimate) -> Answer {
+        estimate.slowest.take_if(|_| estimate.gap > FAST_GAP);
         let mut answer = Answer::new(scan, Method::Run, estimate.gap);
         let is_reversible = estimate.symmetry == gibbous_gap::Symmetry::SelfAdjoint;
         answer.norm = is_reversible.then_some(answer.rate);
@@ -183,10 +187,12 @@ impl Answer {
 }
 
 pub(super) fn significant(value: f64, digits: usize) -> String {
-    let power = value.abs().log10().floor();
+    let scientific = format!("{value:.*e}", digits - 1);
+    // Rounding may carry into the next power of ten.
+    let power = scientific.parse().unwrap_or(value).abs().log10().floor();
     match value {
         0.0 => "0".to_owned(),
-        _ if !(-4.0..7.0).contains(&power) => format!("{value:.*e}", digits - 1),
+        _ if !(-4.0..7.0).contains(&power) => scientific,
         _ => format!("{value:.*}", (digits as f64 - 1.0 - power) as usize),
     }
 }

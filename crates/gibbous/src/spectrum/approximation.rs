@@ -149,6 +149,9 @@ impl Approximation {
         let margin = T_QUANTILE * (squares * (count - 1.0) / count).sqrt();
 
         let mut answer = Answer::of_spectrum(text, Method::Approximation, solve(&self.whole)?);
+        if let Some(Ok(block)) = answer.block.as_deref().map(gibbous_scan::parse) {
+            answer.block = Some(self.whole.tidy(block)?.to_string());
+        }
         // Noise in a covariance looks like dependence, so the interval also spans that bias.
         let bias = (count - 1.0) * (mean - answer.gap.ln());
         answer.interval = Some(Interval {

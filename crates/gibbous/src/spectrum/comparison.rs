@@ -122,17 +122,24 @@ impl fmt::Display for Comparison {
                 writeln!(f, "{number}: evidence, not proof, of no gap: {sign}.")?;
             }
         }
-        let mut said = Vec::new();
-        for note in self.scans.iter().flat_map(|answer| &answer.notes) {
-            if !said.contains(&note) {
-                said.push(note);
-                let scans = (1..)
-                    .zip(&self.scans)
-                    .filter(|(_, a)| a.notes.contains(note));
-                let numbers: Vec<_> = scans.map(|(number, _)| format!("{number}")).collect();
-                writeln!(f, "{}: {note}.", numbers.join(", "))?;
-            }
+        let scans = self.scans.iter().enumerate();
+        let notes = scans.flat_map(|(place, a)| a.notes.iter().map(move |note| (place, &note[..])));
+        for note in said_once(notes) {
+            writeln!(f, "{note}.")?;
         }
         (self.implications.iter()).try_for_each(|line| writeln!(f, "{line}"))
     }
+}
+
+/// Each distinct text, after the numbers of the scans that it is said of.
+pub(super) fn said_once<'a>(texts: impl Iterator<Item = (usize, &'a str)>) -> Vec<String> {
+    let mut said: Vec<(String, &str)> = Vec::new();
+    for (place, text) in texts {
+        match said.iter_mut().find(|(_, known)| *known == text) {
+            Some((numbers, _)) => *numbers += &format!(", {}", place + 1),
+            None => said.push(((place + 1).to_string(), text)),
+        }
+    }
+    let line = |(numbers, text)| format!("{numbers}: {text}");
+    said.into_iter().map(line).collect()
 }

@@ -1,5 +1,7 @@
 //! Choosing what to record of a model with more unknowns than an estimate can use.
 
+use std::cmp::Reverse;
+
 use gibbous_gap::Series;
 use gibbous_sampler::Outline;
 
@@ -51,55 +53,104 @@ fn slowness(motions: &[Motion], coordinate: usize) -> f64 {
     (range / moved).max(0.0)
 }
 
-/// Named averages of unknowns: single ones, and whole variables that are too large to list.
-pub(super) struct Followed(Vec<(String, Vec<u32>)>);
+/// What a column says of the values in its slots.
+#[derive(Clone, Copy)]
+enum Statistic {
+    Mean,
+    /// It shows the effects that are tied to a scale.
+    Variance,
+    /// The value with this many below it.
+    Ranked(usize),
+}
+
+struct Column {
+    name: String,
+    statistic: Statistic,
+    slots: Vec<u32>,
+}
+
+impl Column {
+    fn at(&self, values: &[f64]) -> f64 {
+        let own = || self.slots.iter().map(|&slot| values[slot as usize]);
+        let mean = own().sum::<f64>() / self.slots.len() as f64;
+        match self.statistic {
+            Statistic::Mean => mean,
+            Statistic::Variance => own().map(|value| (value - mean).powi(2)).sum(),
+            Statistic::Ranked(rank) => {
+                let mut all: Vec<_> = own().collect();
+                *all.select_nth_unstable_by(rank, f64::total_cmp).1
+            }
+        }
+    }
+}
+
+/// Single unknowns, and summaries that go by the name of a whole variable.
+pub(super) struct Followed(Vec<Column>);
 
 impl Followed {
     /// Takes the coordinates of each variable that were slowest in `motions`.
     pub(super) fn choose(outline: &Outline, motions: &[Motion]) -> Followed {
         let mut variables = outline.variables();
-        for (_, coordinates) in &mut variables {
-            coordinates.retain(|&coordinate| !outline.is_redundant(coordinate));
+        for variable in &mut variables {
+            (variable.coordinates).retain(|&coordinate| !outline.is_redundant(coordinate));
         }
         let total = |quota: usize| -> usize {
-            let sizes = variables.iter().map(|(_, all)| all.len().min(quota));
+            let sizes = variables.iter().map(|all| all.coordinates.len().min(quota));
             sizes.sum()
         };
         let quota = (LEAST_PER_VARIABLE..=MOST_COLUMNS)
             .rfind(|&quota| total(quota) <= MOST_COLUMNS)
             .unwrap_or(LEAST_PER_VARIABLE);
-        let slot = |&coordinate: &usize| outline.slots()[coordinate];
         let mut columns = Vec::new();
-        for (name, mut coordinates) in variables {
-            if coordinates.len() > quota {
-                columns.push((name, coordinates.iter().map(slot).collect()));
-                let speed = |&k: &usize| std::cmp::Reverse(slowness(motions, k).to_bits());
-                coordinates.sort_by_cached_key(speed);
-                coordinates.truncate(quota);
-                coordinates.sort_unstable();
+        let mut add = |name, statistic, coordinates: &[usize]| {
+            columns.push(Column {
+                name,
+                statistic,
+                slots: coordinates.iter().map(|&k| outline.slots()[k]).collect(),
+            });
+        };
+        for variable in variables {
+            let (name, mut all) = (variable.name, variable.coordinates);
+            if variable.is_unsorted {
+                for rank in (0..all.len()).step_by(all.len().div_ceil(quota)) {
+                    add(
+                        format!("sort({name})[{}]", rank + 1),
+                        Statistic::Ranked(rank),
+                        &all,
+                    );
+                }
+                continue;
             }
-            columns.extend(
-                coordinates
-                    .iter()
-                    .map(|k| (outline.name(*k), vec![slot(k)])),
-            );
+            if variable.is_latent && all.len() >= LEAST_PER_VARIABLE {
+                add(name.clone(), Statistic::Variance, &all);
+            }
+            if all.len() > quota {
+                add(name, Statistic::Mean, &all);
+                all.sort_by_cached_key(|&k| Reverse(slowness(motions, k).to_bits()));
+                all.truncate(quota);
+                all.sort_unstable();
+            }
+            for coordinate in all {
+                add(outline.name(coordinate), Statistic::Mean, &[coordinate]);
+            }
         }
         Followed(columns)
     }
 
     pub(super) fn row(&self, values: &[f64]) -> Vec<f64> {
-        let average = |(_, slots): &(String, Vec<u32>)| {
-            slots.iter().map(|&slot| values[slot as usize]).sum::<f64>() / slots.len() as f64
-        };
-        self.0.iter().map(average).collect()
+        self.0.iter().map(|column| column.at(values)).collect()
     }
 
     /// Turns the rows of each chain into columns.
     pub(super) fn series(&self, chains: &[&[Vec<f64>]]) -> Vec<Series> {
-        let column = |(index, (name, _)): (usize, &(String, _))| {
+        let series = |(index, column): (usize, &Column)| {
             let of_chain = |rows: &&[Vec<f64>]| rows.iter().map(|row| row[index]).collect();
-            Series::sampled(name, chains.iter().map(of_chain).collect())
+            let draws = chains.iter().map(of_chain).collect();
+            match column.statistic {
+                Statistic::Ranked(_) => Series::derived(&column.name, draws),
+                _ => Series::sampled(&column.name, draws),
+            }
         };
-        self.0.iter().enumerate().map(column).collect()
+        self.0.iter().enumerate().map(series).collect()
     }
 }

@@ -32,6 +32,13 @@ impl Names {
         })
     }
 
+    fn selectors(&self, coordinates: &[usize]) -> Vec<Selector> {
+        match self {
+            Names::Given(labels) => labels.selectors(&narrow(coordinates)),
+            Names::Model(outline) => outline.selectors(coordinates),
+        }
+    }
+
     fn blocks(&self, scan: Scan<Request>, hidden: &[usize]) -> Result<Scan<Vec<usize>>> {
         Ok(match self {
             Names::Given(labels) => {
@@ -112,6 +119,19 @@ impl Frame {
             self.law = Arc::new(self.law.collapse(&self.hidden).map_err(Error::target)?);
         }
         Ok(self)
+    }
+
+    /// The same scan, with its blocks in fewer words: `[theta, mu]`, not each element of `theta`.
+    pub(super) fn tidy(&self, scan: Scan<Request>) -> Result<Scan<Request>> {
+        scan.try_flat_map(|mut request| {
+            if let Request::Block { members, .. } = &mut request {
+                let selected = members.iter().map(|member| self.names.select(member));
+                *members = self
+                    .names
+                    .selectors(&selected.collect::<Result<Vec<_>>>()?.concat());
+            }
+            Ok(Scan::Step(request))
+        })
     }
 
     /// What a scan does, in the law's coordinates.

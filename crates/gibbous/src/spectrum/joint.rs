@@ -29,8 +29,13 @@ impl Joint {
 
     /// Reads a JSON target.
     pub fn parse(source: &Source) -> Result<Joint> {
-        let in_file = |cause| Error::target(format!("in `{}`: {cause}", source.name()));
-        let file: File = serde_json::from_str(source.text()).map_err(|e| in_file(e.into()))?;
+        let in_file = |cause: Cause| Error::target(format!("in `{}`: {cause}", source.name()));
+        let file: File = serde_json::from_str(source.text()).map_err(|cause| {
+            in_file(match cause.is_data() {
+                true => cause.into(),
+                false => format!("this is not valid JSON: {cause}").into(),
+            })
+        })?;
         match Joint::new(file.law().map_err(in_file)?) {
             Err(Error::Target(cause)) => Err(in_file(cause)),
             outcome => outcome,

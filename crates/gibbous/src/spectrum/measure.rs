@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use gibbous_gap::{Settings, Symmetry};
+use gibbous_gap::{Direction, Settings, Symmetry, variable_of};
 use gibbous_sampler::{Plan, PlannedStep, State};
 use gibbous_scan::{Chain, Position, Request, Scan, Step, run_in_parallel, sink_fn};
 
@@ -112,12 +112,15 @@ pub(super) fn measure(
             .map(|(_, rows)| &rows[rows.len() / 8..])
             .collect();
         let estimate = gibbous_gap::estimate(&followed.series(&kept), &settings);
-        let estimate = estimate.map_err(Error::target)?;
+        let mut estimate = estimate.map_err(Error::target)?;
 
         let iterations = count as f64 * settings.thin as f64;
         let relaxations = iterations * estimate.gap;
         let is_dear = 2.0 * iterations * f64::from(CHAINS) * (cost + OVERHEAD) > BUDGET;
         if relaxations >= ENOUGH_RELAXATIONS || is_dear || options.draws.is_some() {
+            if let Some(slowest) = &mut estimate.slowest {
+                restate(slowest, plan);
+            }
             let mut answer = Answer::of_estimate(text, estimate).costing(cost, "operations");
             let note = "`--draws` lengthens the run";
             (answer.notes).extend((relaxations < FEW_RELAXATIONS).then(|| note.to_owned()));
@@ -130,6 +133,22 @@ pub(super) fn measure(
             (count, settings.thin) = (count / 2, settings.thin * 2);
         }
     }
+}
+
+/// Makes a suggestion ready to run: with the plan's collapses, and no element beside its variable.
+fn restate(slowest: &mut Direction, plan: &Plan) {
+    let collapsed = plan.report().collapsed.iter();
+    slowest.collapse = collapsed.map(|report| report.collapses.clone()).collect();
+    let Some(block) = &mut slowest.block else {
+        return;
+    };
+    let members: Vec<_> = block[1..block.len() - 1].split(", ").collect();
+    let is_needed =
+        |&name: &&str| name == variable_of(name) || !members.contains(&variable_of(name));
+    let needed: Vec<_> = members.iter().copied().filter(is_needed).collect();
+    let shorter = format!("[{}]", needed.join(", "));
+    slowest.scan = (slowest.scan.as_ref()).map(|scan| scan.replacen(&*block, &shorter, 1));
+    *block = shorter;
 }
 
 fn symmetry(plan: &Plan) -> Symmetry {

@@ -10,7 +10,7 @@ use super::analyst::Analyst;
 use super::comparison::fastest;
 use super::form::is_auto;
 use super::frame::Frame;
-use super::{Answer, Comparison, Options, Target};
+use super::{Answer, Block, Comparison, Options, Target};
 use crate::{Error, Result};
 
 /// How many times a run's suggested block is tried, each on top of the last.
@@ -41,7 +41,7 @@ struct Candidates {
 impl Candidates {
     fn add(&mut self, scan: Scan<Request>, role: &str) {
         match self.scans.iter().position(|known| *known == scan) {
-            Some(place) if self.roles[place].contains(role) => {}
+            Some(place) if self.roles[place].split(", ").any(|known| known == role) => {}
             Some(place) => self.roles[place] += &format!(", {role}"),
             None => {
                 self.scans.push(scan);
@@ -52,7 +52,8 @@ impl Candidates {
 
     /// Adds the best weights, order and blocks for a law.
     fn search(&mut self, frame: &Frame, start: &Scan<Request>, max_block: usize) -> Result<()> {
-        let design = (frame.law).optimize(&start.to_string(), &frame.blocks(start)?, max_block);
+        let given = frame.blocks(start)?;
+        let design = (frame.law).optimize(&start.to_string(), &given, max_block);
         let design = design.map_err(Error::target)?;
         let proposals = [
             ("weights", design.weights),
@@ -64,7 +65,11 @@ impl Candidates {
         let mut unproven = Vec::new();
         for (role, proposal) in proposals {
             if let Some(proposal) = proposal {
-                self.add(parse(&proposal.row.scan).map_err(Error::target)?, role);
+                let scan = match is_same_cycle(&proposal.steps, &given) {
+                    true => start.clone(),
+                    false => frame.tidy(parse(&proposal.row.scan).map_err(Error::target)?)?,
+                };
+                self.add(scan, role);
                 unproven.extend((!proposal.optimal).then_some(role));
             }
         }
@@ -75,6 +80,17 @@ impl Candidates {
         }
         Ok(())
     }
+}
+
+fn is_same_cycle(scan: &Scan<Block>, other: &Scan<Block>) -> bool {
+    fn is_fixed(scan: &Scan<Block>) -> bool {
+        match scan {
+            Scan::Step(_) => true,
+            Scan::Cycle(parts) => parts.iter().all(is_fixed),
+            Scan::Mix(_) => false,
+        }
+    }
+    is_fixed(scan) && is_fixed(other) && scan.steps().eq(other.steps())
 }
 
 pub(super) fn optimize(

@@ -30,7 +30,7 @@ impl Answer {
             .iter()
             .map(|value| (value.re, value.im));
         Chart::new(shortened(&self.scan))
-            .size(640, 520)
+            .size(497, 520)
             .x_label("real part")
             .y_label("imaginary part")
             .series(Series::points("eigenvalues", eigenvalues))
@@ -72,7 +72,9 @@ fn decay(answers: &[Answer]) -> Chart {
     let curve = |answer: &Answer, gap: f64| {
         let (first, steps) = (cost(answer), 0..=POINTS);
         let iterations = steps.map(move |k| (most / first).powf(f64::from(k) / f64::from(POINTS)));
-        iterations.map(move |count| (count * first, (1.0 - gap).max(0.0).powf(count)))
+        let left = iterations.map(move |count| (count * first, (1.0 - gap).max(0.0).powf(count)));
+        // Nothing is forgotten until the first iteration is paid for.
+        [(least / 2.0, 1.0), (first, 1.0)].into_iter().chain(left)
     };
     let mut chart = Chart::new("How fast the slowest direction is forgotten")
         .log_x()
