@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use gibbous_simd::WIDTH;
 
-use super::layout::Layout;
 use super::{Column, Cost, Instruction, Load, Memory, Program, Run, Slot, Summation};
 use crate::{Binary, Function, Graph, Id, Node, Unary};
 
@@ -42,11 +41,9 @@ pub(super) struct Compiler<'a> {
     /// How many nodes of the group in hand use each node; otherwise zero.
     pub(super) uses: Vec<u32>,
     tables: HashMap<Id, Run>,
-    pub(super) layout: Layout,
-    /// How many outputs, and nodes yet to be emitted, use each node.
-    readers: Vec<u32>,
-    /// Columns gathered for the instruction in hand.
-    gathered: Vec<Slot>,
+    next_slot: Slot,
+    /// The first slot that the body writes.
+    first_varying: Slot,
     /// Room for the arguments of any one call.
     buffer: Slot,
     in_body: bool,
@@ -60,14 +57,14 @@ impl Program {
         position: impl Fn(u32) -> u32,
         summation: Summation,
     ) -> Program {
-        let mut readers = vec![0; graph.len()];
+        let mut needed = vec![false; graph.len()];
         outputs
             .iter()
-            .for_each(|output| readers[output.index()] += 1);
+            .for_each(|output| needed[output.index()] = true);
         let mut nodes = Vec::new();
         for id in (0..graph.len()).rev().map(Id::new) {
-            if readers[id.index()] > 0 {
-                graph.for_each_operand(id, |operand| readers[operand.index()] += 1);
+            if needed[id.index()] {
+                graph.for_each_operand(id, |operand| needed[operand.index()] = true);
                 nodes.push(id);
             }
         }
@@ -85,9 +82,8 @@ impl Program {
             columns: vec![0; graph.len()],
             uses: vec![0; graph.len()],
             tables: HashMap::default(),
-            layout: Layout::default(),
-            readers,
-            gathered: Vec::new(),
+            next_slot: 0,
+            first_varying: Slot::MAX,
             buffer: 0,
             in_body: false,
         };
@@ -99,7 +95,7 @@ impl Program {
             .iter()
             .for_each(|(group, members)| compiler.emit_group(group.kind, members));
         compiler.in_body = true;
-        compiler.layout.seal();
+        compiler.first_varying = compiler.next_slot;
         compiler.program.varying_inputs = compiler.place_inputs(&nodes, true, position);
         varying
             .iter()
@@ -180,8 +176,8 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
-        self.layout.fresh(self.program.constants.len() as u32);
-        self.buffer = self.layout.fresh(longest_call as u32);
+        self.buffer = self.program.constants.len() as Slot;
+        self.next_slot = self.buffer + longest_call as Slot;
     }
 
     fn argument_count(&self, arguments: Id) -> usize {
@@ -218,7 +214,7 @@ impl Compiler<'_> {
             .map(|output| self.slots[output.index()])
             .collect();
         // A column that starts near the end is still read in whole vectors.
-        self.program.memory_len = (self.layout.len() as usize + WIDTH).next_multiple_of(WIDTH);
+        self.program.memory_len = (self.next_slot as usize + WIDTH).next_multiple_of(WIDTH);
         self.weights.extend([0.0; WIDTH]);
         self.program.weights = Memory::from_slice(&self.weights);
         self.program.indices.shrink_to_fit();
@@ -240,15 +236,27 @@ impl Compiler<'_> {
         .push(instruction);
     }
 
+    pub(super) fn reserve(&mut self) -> Slot {
+        self.next_slot += 1;
+        self.next_slot - 1
+    }
+
     pub(super) fn place(&mut self, id: Id) -> Slot {
-        self.slots[id.index()] = self.layout.fresh(1);
+        self.slots[id.index()] = self.reserve();
         self.slots[id.index()]
     }
 
+    fn reserve_column(&mut self, len: usize) -> Run {
+        let start = self.next_slot.next_multiple_of(WIDTH as Slot);
+        self.next_slot = start + len.next_multiple_of(WIDTH) as Slot;
+        Run {
+            start,
+            len: len as u32,
+        }
+    }
+
     pub(super) fn place_column(&mut self, members: impl ExactSizeIterator<Item = Id>) -> Run {
-        let column = self
-            .layout
-            .column(members.len() as u32, members.len() as u32);
+        let column = self.reserve_column(members.len());
         members.zip(column.start..).for_each(|(id, slot)| {
             (self.slots[id.index()], self.columns[id.index()]) = (slot, column.start)
         });
@@ -276,25 +284,9 @@ impl Compiler<'_> {
                     } else {
                         self.emit_in_runs(kind, &alike)
                     }
-                    alike.iter().for_each(|&id| self.release_operands(id));
                 }
-                return;
             }
         }
-        members.iter().for_each(|&id| self.release_operands(id));
-    }
-
-    /// Of a node that has been emitted, or of a list that nothing will read.
-    fn release_operands(&mut self, user: Id) {
-        let graph = self.graph;
-        graph.for_each_operand(user, |operand| {
-            self.readers[operand.index()] -= 1;
-            match self.readers[operand.index()] {
-                0 if matches!(graph.node(operand), Node::List(_)) => self.release_operands(operand),
-                0 => self.layout.release(self.columns[operand.index()]),
-                _ => {}
-            }
-        });
     }
 
     pub(super) fn count_uses(&mut self, users: &[Id], counting: bool) {
@@ -350,10 +342,7 @@ impl Compiler<'_> {
             .map(|&id| (self.operand_slots(id), id))
             .collect();
         // The later operand is the likelier to be a column of its own.
-        rows.sort_by_key(|&(slots, _)| {
-            let [a, b] = slots.map(|slot| self.layout.age(slot));
-            (a.max(b), a.min(b))
-        });
+        rows.sort_by_key(|&([a, b], _)| (a.max(b), a.min(b)));
         let follows = |&(x, _): &([Slot; 2], Id), &(y, _): &([Slot; 2], Id)| {
             x[0] + 1 == y[0] || x[1] + 1 == y[1]
         };
@@ -373,8 +362,8 @@ impl Compiler<'_> {
             Node::Unary(_, a) => [self.slots[a.index()], 0],
             Node::Binary(operation, a, b) => {
                 let (a, b) = (self.slots[a.index()], self.slots[b.index()]);
-                if operation.commutes() && self.layout.age(a) < self.layout.age(b) {
-                    [b, a]
+                if operation.commutes() {
+                    [a.max(b), a.min(b)]
                 } else {
                     [a, b]
                 }
@@ -426,9 +415,6 @@ impl Compiler<'_> {
             _ => unreachable!("{kind:?} is not elementwise"),
         };
         self.emit(instruction, alone + in_column * rows.len() as f64);
-        self.gathered
-            .drain(..)
-            .for_each(|start| self.layout.release(start));
     }
 
     /// The operands as a column, gathered first unless they already are one.
@@ -441,17 +427,13 @@ impl Compiler<'_> {
         }
         let repeated = slots.iter().all(|&slot| slot == slots[0]);
         let slots = if repeated { &[slots[0]; WIDTH] } else { slots };
-        let in_body = self.in_body;
-        self.in_body &= slots.iter().any(|&slot| !self.layout.is_sealed(slot));
-        let out = match self.in_body == in_body {
-            true => self.layout.column(slots.len() as u32, 1),
-            false => self.layout.fresh_column(slots.len() as u32),
-        };
-        self.gathered.push(out.start);
+        let out = self.reserve_column(slots.len());
         let gather = Instruction::Gather {
             out,
             slots: self.push_slots(slots),
         };
+        let in_body = self.in_body;
+        self.in_body &= slots.iter().any(|&slot| slot >= self.first_varying);
         self.emit(gather, 2.0 + 0.25 * slots.len() as f64);
         self.in_body = in_body;
         Column {
@@ -546,7 +528,7 @@ impl Compiler<'_> {
             .indices
             .extend(runs.iter().flat_map(|run| [run.start, run.len]));
         let out = Run {
-            start: self.layout.len(),
+            start: self.next_slot,
             len: results,
         };
         for item in 1..=results as usize {

@@ -4,7 +4,6 @@
 //! fellows stay scalar. What does not vary goes in a prologue, which runs once per step.
 
 mod compile;
-mod layout;
 mod memory;
 mod run;
 mod sums;

@@ -42,7 +42,7 @@ struct Row {
     sum: Id,
     start: u32,
     len: u32,
-    latest: u32,
+    last_slot: Slot,
 }
 
 impl Compiler<'_> {
@@ -113,22 +113,21 @@ impl Compiler<'_> {
             own_terms.extend(own.map(|(term, &weight)| (self.slots[term.index()], weight)));
             let own = &mut own_terms[start..];
             if self.summation == Summation::Fast {
-                own.sort_unstable_by_key(|&(slot, _)| self.layout.age(slot));
+                own.sort_unstable_by_key(|&(slot, _)| slot);
             }
-            let latest = own.last().map_or(0, |&(slot, _)| self.layout.age(slot));
+            let last_slot = own.last().map_or(0, |&(slot, _)| slot);
             rows.push(Row {
                 sum,
                 start: start as u32,
                 len: own.len() as u32,
-                latest,
+                last_slot,
             });
         }
-        rows.sort_by_key(|row| (height(row.len as usize), row.latest));
+        rows.sort_by_key(|row| (height(row.len as usize), row.last_slot));
         for stack in rows.chunk_by(|a, b| height(a.len as usize) == height(b.len as usize)) {
             let own = |row: &Row| &own_terms[row.start as usize..][..row.len as usize];
-            let in_runs = |row: &Row| {
-                8 * own(row).chunk_by(|a, b| b.0.wrapping_sub(a.0) <= 3).count() <= own(row).len()
-            };
+            let in_runs =
+                |row: &Row| 8 * own(row).chunk_by(|a, b| b.0 <= a.0 + 3).count() <= own(row).len();
             let by_rows = self.summation == Summation::Fast
                 && stack[0].len as usize >= LONG.max(shared.len())
                 && (stack.len() < WIDTH || in_runs(&stack[0]));
@@ -171,7 +170,7 @@ impl Compiler<'_> {
                 .iter()
                 .map(|(operand, weights)| (self.slots[operand.index()], weights[0]))
                 .collect();
-            let (out, (terms, weights)) = (self.layout.fresh(1), self.push_terms(0.0, &terms));
+            let (out, (terms, weights)) = (self.reserve(), self.push_terms(0.0, &terms));
             self.emit(
                 Instruction::Sum {
                     out,

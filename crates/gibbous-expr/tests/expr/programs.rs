@@ -1,6 +1,6 @@
 //! Compiled programs compute what the graph does.
 
-use gibbous_expr::{Facts, Graph, Id, Memory, Program, Summation, Unary, Value};
+use gibbous_expr::{Facts, Graph, Id, Memory, Program, Summation, Value};
 
 use crate::random::Sample;
 
@@ -54,61 +54,6 @@ fn programs_agree_with_the_graph() {
                 );
             }
         }
-    }
-}
-
-/// With few outputs, most columns die early and their memory is used again.
-#[test]
-fn programs_that_reuse_memory_agree_with_the_graph() {
-    for seed in 0..GRAPHS {
-        let sample = Sample::new(seed);
-        let last = &sample.outputs[sample.outputs.len().saturating_sub(1 + seed as usize % 12)..];
-        let ids: Vec<_> = last.iter().map(|&(id, _)| id).collect();
-        for (&(_, plain), got) in last.iter().zip(run(&sample, &ids, Summation::Fast)) {
-            assert!(plain.admits(got), "seed {seed}: {got}");
-        }
-    }
-}
-
-#[test]
-fn memory_does_not_grow_with_depth() {
-    const ROWS: u32 = 200;
-    let mut graph = Graph::default();
-    let inputs: Vec<_> = (0..2 * ROWS)
-        .map(|slot| Value::of(graph.input(slot, Facts::ANY.varying(slot >= ROWS))))
-        .collect();
-    let (fixed, mut rows) = (&inputs[..ROWS as usize], inputs[ROWS as usize..].to_vec());
-    for depth in 0..50 {
-        // Scattered operands, of which the fixed ones are gathered in the prologue.
-        let next = |k: usize| {
-            let gate = graph.unary(Unary::InverseLogit, rows[(7 * k + depth) % rows.len()]);
-            graph.multiply(
-                gate,
-                fixed[if depth % 10 == 0 {
-                    3 * k % rows.len()
-                } else {
-                    k
-                }],
-            )
-        };
-        rows = (0..rows.len()).map(next).collect();
-    }
-    let outputs: Vec<_> = rows.iter().map(|&row| graph.id(row)).collect();
-    let program = Program::compile(&graph, &outputs, |slot| slot, Summation::Fast);
-    assert!(
-        program.memory_len() < 60 * ROWS as usize,
-        "{}",
-        program.memory_len()
-    );
-    let sample = Sample {
-        graph,
-        state: (0..2 * ROWS).map(|k| f64::from(k).sin()).collect(),
-        varying: (0..2 * ROWS).map(|slot| slot >= ROWS).collect(),
-        ..Sample::default()
-    };
-    let values = sample.graph.evaluate_all(&sample.state);
-    for (id, got) in outputs.iter().zip(run(&sample, &outputs, Summation::Fast)) {
-        assert!((got - values[id.index()]).abs() < 1e-12);
     }
 }
 
