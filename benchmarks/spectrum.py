@@ -15,7 +15,6 @@ Needs a release build of gibbous, on Linux or macOS.
 import argparse
 import json
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -26,8 +25,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scaling import HERE, METER, output_of
-from scipy import sparse  # type: ignore[import-untyped]
-from scipy.sparse import linalg  # type: ignore[import-untyped]
+from scipy import sparse
+from scipy.sparse import linalg
 
 TOLERANCE = 1e-6
 
@@ -60,7 +59,8 @@ class Ring:
 
         def step(unit: Vector, v: Vector) -> Vector:
             pairs = v.reshape(unit.shape)
-            return (unit * (unit[:, :1] * pairs[:, :1] + unit[:, 1:] * pairs[:, 1:])).ravel()
+            total = unit[:, :1] * pairs[:, :1] + unit[:, 1:] * pairs[:, 1:]
+            return np.asarray((unit * total).ravel())
 
         def cycle(steps: Iterable[Vector], v: Vector) -> Vector:
             for unit in steps:
@@ -120,7 +120,8 @@ def stop(*_: object) -> None:
 def measure(problem: Ring | Grid, file: Path, scan: str, args: argparse.Namespace) -> list[str]:
     command = [args.gibbous, "spectrum", file, "--scan", scan, "--json"]
     report, _, usage = output_of(sys.executable, "-Sc", METER, *command).rstrip().rpartition("\n")
-    answer, (seconds, _, megabytes) = json.loads(report), map(float, usage.split())
+    answer = json.loads(report)["spectrum"]
+    seconds, _, megabytes = map(float, usage.split())
     cells = [f"{answer['gap']:.6g}", f"{answer['residual']:.0e}", f"{megabytes:,.0f}"]
     cells.append(f"{seconds:.2f}")
     signal.signal(signal.SIGALRM, stop)
@@ -160,7 +161,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"error: gibbous failed with status {error.returncode}")
+    main()

@@ -1,7 +1,10 @@
 //! Scans side by side, and the best that a search found.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde::Serialize;
 
+use super::text::{figure, headings, near_one, paragraph, table};
 use crate::Block;
 
 /// Several scans of one target.
@@ -87,5 +90,89 @@ impl Design {
         searches
             .into_iter()
             .filter_map(|(aim, proposal)| Some((aim, proposal.as_ref()?)))
+    }
+}
+
+/// A comparison cuts longer scans short.
+const SCAN_WIDTH: usize = 60;
+
+/// A table of labelled rows, under what its units mean.
+fn write_rows<'a>(
+    f: &mut Formatter<'_>,
+    labelled: impl Iterator<Item = (String, &'a Row)>,
+) -> fmt::Result {
+    writeln!(
+        f,
+        "Cost is in single-site sweeps an iteration, and speed is -ln(rate) / cost."
+    )?;
+    let mut rows = headings(&["", "rate", "gap", "norm", "cost", "speed"]);
+    rows.extend(labelled.map(|(label, row)| {
+        let label = if row.converged {
+            label
+        } else {
+            format!("{label} (in doubt)")
+        };
+        vec![
+            label,
+            near_one(row.rate),
+            figure(row.gap),
+            near_one(row.norm),
+            figure(row.cost),
+            figure(row.speed),
+        ]
+    }));
+    table(f, &rows)
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let labelled = self.scans.iter().zip(1..).map(|(row, number)| {
+            let shown: String = row.scan.chars().take(SCAN_WIDTH).collect();
+            (
+                format!(
+                    "{number}. {shown}{}",
+                    if shown.len() < row.scan.len() {
+                        "..."
+                    } else {
+                        ""
+                    }
+                ),
+                row,
+            )
+        });
+        write_rows(f, labelled)?;
+        let (per_iteration, per_cost) = (self.best_per_iteration + 1, self.best_per_cost + 1);
+        write!(
+            f,
+            "\n\nFastest per iteration: scan {per_iteration}. Fastest per unit of cost: scan {per_cost}."
+        )?;
+        paragraph(f, "For other scans", &self.implications)
+    }
+}
+
+impl Display for Design {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let proposals = self
+            .proposals()
+            .map(|(aim, proposal)| (aim.to_owned(), &proposal.row));
+        write_rows(
+            f,
+            [("given".to_owned(), &self.given)]
+                .into_iter()
+                .chain(proposals),
+        )?;
+        for (aim, proposal) in self.proposals() {
+            let standing = match (proposal.optimal, proposal.bound) {
+                (true, Some(bound)) => format!("certified: no weights pass {}", figure(bound)),
+                (false, Some(bound)) => {
+                    format!("the best found; no weights pass {}", figure(bound))
+                }
+                (true, None) => "all were tried".into(),
+                (false, None) => "the best found".into(),
+            };
+            write!(f, "\n\nBest {aim} ({standing})\n  {}", proposal.row.scan)?;
+        }
+        write!(f, "\n\nFastest per unit of cost\n  {}", self.best)?;
+        paragraph(f, "Notes", &self.notes)
     }
 }

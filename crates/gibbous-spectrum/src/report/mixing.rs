@@ -1,6 +1,10 @@
 //! Distances to the target, and the time to come close.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde::Serialize;
+
+use super::text::{figure, headings, paragraph, table};
 
 /// The iterations needed to come within `epsilon` of the target in total variation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,4 +34,47 @@ pub struct Point {
     pub lower: f64,
     /// The distance is at most this.
     pub upper: f64,
+}
+
+impl Display for Mixing {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Iterations to come within {} in total variation: ",
+            self.epsilon
+        )?;
+        match (self.lower, self.upper) {
+            (None, _) => f.write_str("no number suffices"),
+            (Some(lower), None) => write!(f, "at least {lower}"),
+            (Some(lower), Some(upper)) if lower == upper => write!(f, "{upper}"),
+            (Some(lower), Some(upper)) => write!(f, "from {lower} to {upper}"),
+        }?;
+        writeln!(f, "\nThe distance is the worst over {}.", self.starts)?;
+        let mut rows = headings(if self.exact {
+            &["iteration", "distance"]
+        } else {
+            &["iteration", "at least", "at most"]
+        });
+        for point in self
+            .curve
+            .iter()
+            .step_by(self.curve.len().div_ceil(24).max(1))
+        {
+            let bounds = [point.lower, point.upper]
+                .map(figure)
+                .into_iter()
+                .skip(usize::from(self.exact));
+            rows.push(
+                [point.iteration.to_string()]
+                    .into_iter()
+                    .chain(bounds)
+                    .collect(),
+            );
+            if point.upper < 1e-3 * self.epsilon {
+                break;
+            }
+        }
+        table(f, &rows)?;
+        paragraph(f, "Notes", &self.notes)
+    }
 }

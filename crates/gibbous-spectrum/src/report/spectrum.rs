@@ -1,6 +1,14 @@
 //! The analysis of one scan.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde::Serialize;
+
+use super::text::{figure, headings, near_one, paragraph, table};
+use crate::block::abridge;
+
+/// The most rows of variances or transitions to print.
+const PRINTED: usize = 12;
 
 /// How fast one scan converges, and why. `Q` is one iteration, and `Π` a draw from the target.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -138,4 +146,204 @@ pub struct Loading {
     /// For a Gaussian, its move in conditional standard deviations. For a finite target, the
     /// spread of the function's mean given the coordinate, with the sign of their correlation.
     pub loading: f64,
+}
+
+impl Display for Eigenvalue {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&near_one(self.re))?;
+        if self.im != 0.0 {
+            write!(
+                f,
+                " {} {}i",
+                if self.im > 0.0 { '+' } else { '-' },
+                figure(self.im.abs())
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Commutation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let pairs = self
+            .pairs
+            .iter()
+            .take(4)
+            .map(|[a, b]| format!("{a} with {b}"));
+        let listed = pairs.collect::<Vec<_>>().join("; ");
+        match (self.count, self.complete) {
+            (0, true) => f.write_str("none"),
+            (0, false) => f.write_str("none known"),
+            (1..=4, true) => f.write_str(&listed),
+            (count, complete) => {
+                let all = self.steps as u64 * (self.steps as u64 - 1) / 2;
+                write!(
+                    f,
+                    "{}{count} of {all} pairs, such as {listed}",
+                    if complete { "" } else { "at least " }
+                )
+            }
+        }
+    }
+}
+
+impl Display for Slowest {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "Slowest direction: {}", self.description)?;
+        if !self.loadings.is_empty() {
+            let loadings = self
+                .loadings
+                .iter()
+                .take(6)
+                .map(|part| format!("{} {:+.3}", part.name, part.loading));
+            write!(f, "\n  largest loadings: {}", abridge(loadings))?;
+        }
+        match self.removes {
+            Some(share) => write!(
+                f,
+                "\n  the block {} would remove {:.0}% of it",
+                self.block,
+                100.0 * share
+            ),
+            None => write!(f, "\n  it lies in the block {}", self.block),
+        }
+    }
+}
+
+impl Display for MarginalChain {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Marginal chain of {}: reversible, with rate {}",
+            self.block,
+            near_one(self.rate)
+        )?;
+        let labelled = |label: &str, row: &Vec<f64>| {
+            [label.to_owned()]
+                .into_iter()
+                .chain(row.iter().map(|&x| figure(x)))
+                .collect()
+        };
+        let rows: Vec<Vec<String>> = match &self.kernel {
+            Some(MarginalKernel::Finite {
+                states,
+                transitions,
+            }) if 2 * states.len() <= PRINTED => states
+                .iter()
+                .zip(transitions)
+                .map(|(state, row)| labelled(&format!("from {state}"), row))
+                .collect(),
+            Some(MarginalKernel::Gaussian {
+                coefficients,
+                covariance,
+            }) if 2 * covariance.len() <= PRINTED => {
+                let parts = [
+                    ("coefficients", coefficients),
+                    ("innovation covariance", covariance),
+                ];
+                let rows = parts.into_iter().flat_map(|(label, rows)| {
+                    [label].into_iter().chain(std::iter::repeat("")).zip(rows)
+                });
+                rows.map(|(label, row)| labelled(label, row)).collect()
+            }
+            _ => Vec::new(),
+        };
+        table(f, &rows)
+    }
+}
+
+fn write_variances(f: &mut Formatter<'_>, variances: &[Variance]) -> fmt::Result {
+    let ratio = |variance: &Variance| {
+        if variance.stationary > 0.0 {
+            variance.asymptotic / variance.stationary
+        } else {
+            0.0
+        }
+    };
+    let mut shown: Vec<&Variance> = variances.iter().collect();
+    f.write_str("\n\nAsymptotic variances")?;
+    if shown.len() > PRINTED {
+        write!(f, ", the slowest {PRINTED} of {}", shown.len())?;
+        shown.sort_by(|a, b| ratio(b).total_cmp(&ratio(a)));
+        shown.truncate(PRINTED);
+    }
+    let mut rows = headings(&[
+        "",
+        "stationary",
+        "asymptotic",
+        "iterations per effective draw",
+    ]);
+    rows.extend(shown.iter().map(|v| {
+        vec![
+            v.name.clone(),
+            figure(v.stationary),
+            figure(v.asymptotic),
+            figure(ratio(v)),
+        ]
+    }));
+    table(f, &rows)
+}
+
+impl Display for Spectrum {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let eigenvalues: Vec<String> = self.eigenvalues.iter().map(Eigenvalue::to_string).collect();
+        let irreducible = self.reducible.as_ref().map_or(
+            "yes".into(),
+            |Reducibility {
+                 classes,
+                 states: [from, to],
+             }| { format!("no: {classes} classes; ({from}) cannot reach ({to})") },
+        );
+        write!(
+            f,
+            "{:<13}{}{}",
+            "rate",
+            near_one(self.rate),
+            if self.converged {
+                ""
+            } else {
+                " (in doubt: see the notes)"
+            }
+        )?;
+        for (name, value) in [
+            ("gap", figure(self.gap)),
+            ("norm", near_one(self.norm)),
+            ("residual", format!("{:.1e}", self.residual)),
+            (
+                "eigenvalues",
+                if eigenvalues.is_empty() {
+                    "all 0".into()
+                } else {
+                    eigenvalues.join(", ")
+                },
+            ),
+            (
+                "reversible",
+                if self.reversible { "yes" } else { "no" }.into(),
+            ),
+            ("irreducible", irreducible),
+            ("commuting", self.commutation.to_string()),
+            (
+                "cost",
+                format!("{} single-site sweeps an iteration", figure(self.cost)),
+            ),
+            (
+                "speed",
+                format!("{} (-ln(rate) / cost)", figure(self.speed)),
+            ),
+        ] {
+            write!(f, "\n{name:<13}{value}")?;
+        }
+        self.slowest
+            .iter()
+            .try_for_each(|slowest| write!(f, "\n\n{slowest}"))?;
+        self.marginal_chain
+            .iter()
+            .try_for_each(|chain| write!(f, "\n\n{chain}"))?;
+        if !self.variances.is_empty() {
+            write_variances(f, &self.variances)?;
+        }
+        paragraph(f, "For other scans", &self.implications)?;
+        paragraph(f, "Notes", &self.notes)
+    }
 }
