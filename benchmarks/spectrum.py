@@ -65,7 +65,7 @@ class Ring:
         def cycle(steps: Iterable[Vector], v: Vector) -> Vector:
             for unit in steps:
                 v = step(unit, v)
-            return v - root * (root @ v)
+            return np.asarray(v - root * (root @ v))
 
         def mixture(v: Vector) -> Vector:
             total = -self.spins * (root @ v) * root
