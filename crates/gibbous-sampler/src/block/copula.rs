@@ -78,7 +78,9 @@ impl Copula {
         let mut axes = vec![0.0; n * n];
         for k in 0..n {
             unit[k] = 1.0;
-            field.pattern.solve_upper(&mut frame.factor, &unit, &mut column);
+            field
+                .pattern
+                .solve_upper(&mut frame.factor, &unit, &mut column);
             unit[k] = 0.0;
             (0..n * n).for_each(|at| axes[at] += column[at % n] * column[at / n]);
         }
@@ -90,8 +92,17 @@ impl Copula {
         let margins: Vec<_> = centre.into_iter().enumerate().map(margin).collect();
         (0..n * n).for_each(|at| axes[at] /= margins[at % n].spread * margins[at / n].spread);
         let stiffness = margins.iter().zip(&frame.diagonal);
-        let stiffness = stiffness.map(|(margin, entry)| entry * margin.spread.powi(2)).collect();
-        linalg::cholesky(&mut axes, n).then_some((Copula { shift: unit, axes, margins }, stiffness))
+        let stiffness = stiffness
+            .map(|(margin, entry)| entry * margin.spread.powi(2))
+            .collect();
+        linalg::cholesky(&mut axes, n).then_some((
+            Copula {
+                shift: unit,
+                axes,
+                margins,
+            },
+            stiffness,
+        ))
     }
 
     /// Starts from a frame, and descends the divergence from the copula to the density that has
@@ -113,7 +124,10 @@ impl Copula {
             gradient_at(&u, &mut force);
             u.copy_from_slice(&v);
             copula.pull(&mut force, &mut u);
-            force.iter_mut().zip(u.iter().zip(&z)).for_each(|(force, (pull, z))| *force = pull + z);
+            force
+                .iter_mut()
+                .zip(u.iter().zip(&z))
+                .for_each(|(force, (pull, z))| *force = pull + z);
             let size = (dot(&force, &force) / n as f64).sqrt();
             if !size.is_finite() {
                 invalid += 1;
@@ -153,23 +167,38 @@ impl Copula {
     pub(super) fn colour(&self, z: &[f64], v: &mut [f64], u: &mut [f64]) {
         v.copy_from_slice(&self.shift);
         for (j, column) in self.axes.chunks_exact(z.len()).enumerate() {
-            v[j..].iter_mut().zip(&column[j..]).for_each(|(v, entry)| *v += entry * z[j]);
+            v[j..]
+                .iter_mut()
+                .zip(&column[j..])
+                .for_each(|(v, entry)| *v += entry * z[j]);
         }
-        u.iter_mut().zip(&*v).zip(&self.margins).for_each(|((u, &v), margin)| *u = margin.at(v));
+        u.iter_mut()
+            .zip(&*v)
+            .zip(&self.margins)
+            .for_each(|((u, &v), margin)| *u = margin.at(v));
     }
 
     /// The inverse of [`colour`](Self::colour). Returns the log Jacobian.
     pub(super) fn whiten(&self, u: &[f64], z: &mut [f64]) -> f64 {
-        z.iter_mut().zip(u).zip(&self.margins).for_each(|((v, &u), margin)| *v = margin.inverse(u));
+        z.iter_mut()
+            .zip(u)
+            .zip(&self.margins)
+            .for_each(|((v, &u), margin)| *v = margin.inverse(u));
         let ln_jacobian = self.ln_jacobian(z);
-        z.iter_mut().zip(&self.shift).for_each(|(z, shift)| *z -= shift);
+        z.iter_mut()
+            .zip(&self.shift)
+            .for_each(|(z, shift)| *z -= shift);
         linalg::solve_lower(&self.axes, u.len(), z);
         ln_jacobian
     }
 
     /// Up to a constant.
     pub(super) fn ln_jacobian(&self, v: &[f64]) -> f64 {
-        let slopes = self.margins.iter().zip(v).map(|(margin, &v)| margin.slope(v));
+        let slopes = self
+            .margins
+            .iter()
+            .zip(v)
+            .map(|(margin, &v)| margin.slope(v));
         slopes.product::<f64>().ln()
     }
 
@@ -192,7 +221,11 @@ mod tests {
     const Z: [f64; 2] = [0.7, -1.9];
 
     fn skewed() -> Copula {
-        let margin = |centre, spread, skew| Margin { centre, spread, skew };
+        let margin = |centre, spread, skew| Margin {
+            centre,
+            spread,
+            skew,
+        };
         Copula {
             shift: vec![0.2, -0.1],
             axes: vec![1.1, 0.6, 0.0, 0.5],

@@ -89,7 +89,10 @@ impl Terrain<'_> {
     fn pull(&self, frame: &mut Frame, gradient: &mut [f64], scratch: &mut [f64]) {
         match self.copula {
             Some(copula) => copula.pull(gradient, scratch),
-            None => self.field.pattern.solve_lower(&mut frame.factor, gradient, scratch),
+            None => self
+                .field
+                .pattern
+                .solve_lower(&mut frame.factor, gradient, scratch),
         }
     }
 }
@@ -117,8 +120,17 @@ impl Path<'_> {
 
     /// Moves the tried point and the momentum.
     fn follow(&self, work: &mut Workspace) -> End {
-        let Path { terrain, angle, steps } = *self;
-        let Terrain { field, curved, values, copula } = terrain;
+        let Path {
+            terrain,
+            angle,
+            steps,
+        } = *self;
+        let Terrain {
+            field,
+            curved,
+            values,
+            copula,
+        } = terrain;
         let (
             half,
             Workspace {
@@ -240,7 +252,9 @@ impl Dynamics {
             steps: steps as u32,
         };
         work.first_momentum.fill_with(|| rng.normal());
-        let ln_jacobian = terrain.copula.map_or(0.0, |copula| copula.whiten(&work.u, &mut work.z));
+        let ln_jacobian = terrain
+            .copula
+            .map_or(0.0, |copula| copula.whiten(&work.u, &mut work.z));
         let start = 0.5 * dot(&work.first_momentum, &work.first_momentum) - *height - ln_jacobian;
         let mut end = path.follow_from_present(work);
         let acceptance = end.acceptance(start);
@@ -340,7 +354,10 @@ impl Dynamics {
 
     /// A copy to adapt to other coordinates.
     pub(super) fn restarted(&self) -> Dynamics {
-        let mut copy = Dynamics { age: 0.0, ..self.clone() };
+        let mut copy = Dynamics {
+            age: 0.0,
+            ..self.clone()
+        };
         copy.forget_motions();
         copy
     }

@@ -93,7 +93,9 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     fn usual_dynamics(&self) -> &Dynamics {
-        self.copula.as_ref().map_or(&self.dynamics, |(_, dynamics)| dynamics)
+        self.copula
+            .as_ref()
+            .map_or(&self.dynamics, |(_, dynamics)| dynamics)
     }
 }
 
@@ -313,11 +315,19 @@ impl Block {
             && self.field.dimension() <= copula::MOST_DIMENSIONS
     }
 
-    fn fit_copula(&self, curved: &Curved, values: &[f64], tuning: &Tuning, work: &mut Workspace, rng: &mut Stream) -> Option<(Copula, Dynamics)> {
+    fn fit_copula(
+        &self,
+        curved: &Curved,
+        values: &[f64],
+        tuning: &Tuning,
+        work: &mut Workspace,
+        rng: &mut Stream,
+    ) -> Option<(Copula, Dynamics)> {
         if !work.ensure_frame(&self.field, values, &tuning.curvature) {
             return None;
         }
-        let gradient_at = |u: &[f64], out: &mut [f64]| work.evaluator.gradient(curved, values, u, out);
+        let gradient_at =
+            |u: &[f64], out: &mut [f64]| work.evaluator.gradient(curved, values, u, out);
         let copula = Copula::fit(&self.field, &mut work.frame, gradient_at, rng)?;
         Some((copula, tuning.usual_dynamics().restarted()))
     }
@@ -381,7 +391,12 @@ impl Block {
             Some((copula, dynamics)) if rng.below(PLAIN_ODDS) > 0 => (Some(&*copula), dynamics),
             _ => (None, &mut tuning.dynamics),
         };
-        let terrain = Terrain { field, curved, values, copula };
+        let terrain = Terrain {
+            field,
+            curved,
+            values,
+            copula,
+        };
         let outcome = dynamics.travel(terrain, work, &mut height, rng);
         if let Some(update) = update {
             // Other steps may be what slows a coordinate, and then no length would help.

@@ -69,6 +69,8 @@ pub(crate) struct Collapsed {
     pub(crate) notes: Vec<String>,
     /// It has summed out finite unknowns that nobody asked it to.
     pub(crate) sums_states: bool,
+    /// Some of those are unbounded counts, whose rates can start on a ridge that runs to infinity.
+    pub(crate) sums_counts: bool,
     /// It has summed out finite unknowns that were asked for.
     pub(crate) sums_asked_states: bool,
 }
@@ -206,6 +208,7 @@ impl Progress {
                 let summed = self.apply(|structure| total::if_worthwhile(structure, &nodes));
                 self.collapsed.sums_states |= summed == Ok(true);
             }
+            self.collapsed.sums_counts = self.collapsed.sums_states;
             let (model, mut left) = (self.collapsed.model.clone(), Vec::new());
             let summed = self.apply(|structure| {
                 let mut nodes = sampled_nodes(structure.model).concat();
@@ -241,6 +244,7 @@ impl Collapsed {
             reports: Vec::new(),
             notes: Vec::new(),
             sums_states: false,
+            sums_counts: false,
             sums_asked_states: false,
         };
         let mut progress = Progress {

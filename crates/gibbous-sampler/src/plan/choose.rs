@@ -9,6 +9,7 @@ use gibbous_syntax::Error;
 use super::Settings;
 use super::auto::{Strategy, Survey};
 use super::claims::Claims;
+use super::explore::best_start;
 use super::labels::{Symmetry, classes_of};
 use super::pilot::Trial;
 use super::schedule::Schedule;
@@ -19,6 +20,8 @@ use crate::start::starting_values;
 
 /// A scan with no more iterations than this for an effective draw is not worth challenging.
 const GOOD_ENOUGH: f64 = 5.0;
+/// A first trial slower than this may have started in a trap, and is run again from a better start.
+const SUSPICIOUS: f64 = 20.0;
 /// Past this size of graph a trial would hold up the start, so the first candidate is taken.
 const LARGEST_TRIED: usize = 1_000_000;
 /// What an iteration costs beyond its steps.
@@ -50,7 +53,7 @@ pub(super) fn choose(
         let own = try_strategies(
             &mut Builder::new(&structure, model),
             &claims,
-            collapsed.sums_states || collapsed.sums_asked_states,
+            &collapsed,
             settings.seed,
             &mut notes,
         );
@@ -124,17 +127,18 @@ pub(super) fn choose(
 fn try_strategies(
     builder: &mut Builder,
     claims: &Claims,
-    sums_states: bool,
+    collapsed: &Collapsed,
     seed: u64,
     notes: &mut Vec<String>,
 ) -> Vec<Candidate> {
+    let sums_states = collapsed.sums_states || collapsed.sums_asked_states;
     let survey = Survey::of(builder, claims);
     let drafts = survey.candidates(builder);
     let model = builder.structure.model;
     let has_discrete = survey.has_discrete() || sums_states;
     let is_doubtful =
         (drafts.strategies.len() > 1 || has_discrete) && model.graph().size() <= LARGEST_TRIED;
-    let start = (is_doubtful || sums_states)
+    let mut start = (is_doubtful || sums_states)
         .then(|| starting_values(model, None, Key::new(seed)).ok())
         .flatten();
 
@@ -171,16 +175,19 @@ fn try_strategies(
                 } else {
                     Scan::cycle(parts)
                 };
-                let schedule = Schedule {
+                let mut schedule = Schedule {
                     cautions: labels.cautions,
                     may_have_modes: start.is_some()
-                        && (labels.are_selected || strategy == Strategy::GradientWithCounts),
+                        && (labels.are_selected
+                            || collapsed.sums_counts
+                            || strategy == Strategy::GradientWithCounts),
                     ..Schedule::new(scan, &builder.names)
                 };
+                let may_retry = has_discrete && tried.is_empty();
                 let trial = start
-                    .as_ref()
+                    .as_mut()
                     .filter(|_| is_doubtful)
-                    .map(|start| Trial::run(model, &schedule.scan, start, seed));
+                    .map(|start| fair_trial(model, &mut schedule, start, may_retry, seed));
                 let name = format!(
                     "{}{}",
                     strategy.name(),
@@ -200,6 +207,29 @@ fn try_strategies(
         }
     }
     tried
+}
+
+/// If a better start rescues the scan, that replaces `start`, and chains will look for one too.
+fn fair_trial(
+    model: &Model,
+    schedule: &mut Schedule,
+    start: &mut Vec<f64>,
+    may_retry: bool,
+    seed: u64,
+) -> Trial {
+    let first = Trial::run(model, &schedule.scan, start, seed);
+    let slowness = first.slowness(&[&first]);
+    if may_retry && slowness > SUSPICIOUS {
+        let fresh = |key| starting_values(model, None, key);
+        if let Ok(better) = best_start(model, &schedule.scan, Key::new(seed), fresh) {
+            let second = Trial::run(model, &schedule.scan, &better, seed);
+            if second.slowness(&[&second]) < slowness {
+                (*start, schedule.may_have_modes) = (better, true);
+                return second;
+            }
+        }
+    }
+    first
 }
 
 /// What is to be done and said about the labels of latent classes.
