@@ -29,7 +29,7 @@ pub(super) struct Dynamics {
     step: f64,
     /// The angle of a trajectory, before jitter.
     length: f64,
-    /// Rejections that come from rounding counts are not cured by smaller steps.
+    /// Counts meet walls, whose rejections no smaller step cures.
     smallest_step: f64,
     wanted_acceptance: f64,
     /// A rejected trajectory is tried again with smaller steps.
@@ -116,6 +116,15 @@ impl Path<'_> {
         work.tried_z.copy_from_slice(&work.z);
         work.momentum.copy_from_slice(&work.first_momentum);
         self.follow(work)
+    }
+
+    /// What steps are tuned by, since no smaller step cures the rejections that rounding causes.
+    fn unrounded_acceptance(&self, end: &End, work: &mut Workspace) -> f64 {
+        let Terrain { field, values, .. } = self.terrain;
+        let [from, height] =
+            [&work.u, &work.tried_u].map(|u| work.evaluator.smooth_ln_density(field, values, u));
+        End { height, ..*end }
+            .acceptance(0.5 * dot(&work.first_momentum, &work.first_momentum) - from)
     }
 
     /// Moves the tried point and the momentum.
@@ -208,9 +217,11 @@ impl Dynamics {
             .collect();
         Dynamics {
             step: 0.8,
-            smallest_step: if has_counts { 0.5 } else { 1e-4 },
+            smallest_step: if has_counts { 0.1 } else { 1e-4 },
             length: FRAC_PI_2,
-            wanted_acceptance: if dimension <= FEW_DIMENSIONS {
+            wanted_acceptance: if has_counts {
+                0.8
+            } else if dimension <= FEW_DIMENSIONS {
                 0.88
             } else {
                 0.85
@@ -228,17 +239,21 @@ impl Dynamics {
     }
 
     /// One trajectory from the present point, whose log density `height` is kept up to date.
+    /// `update` counts the updates of warm-up.
     pub(super) fn travel(
         &self,
         terrain: Terrain,
         work: &mut Workspace,
         height: &mut f64,
+        update: Option<u64>,
         rng: &mut Stream,
     ) -> Outcome {
         // Long trajectories vary more, or the fast directions would come back to where they began.
         let jitter = (0.25 * self.length).min(1.0);
         let length = self.length * (1.0 + jitter * (rng.uniform() - 0.5));
-        let steps = (length / self.step).ceil().min(MOST_STEPS);
+        // A start that is about to be given up, or left behind, is not worth long trajectories.
+        let most_steps = update.map_or(MOST_STEPS, |update| (4.0 + update as f64).min(MOST_STEPS));
+        let steps = (length / self.step).ceil().min(most_steps);
         // Now and then far smaller steps get out of regions where the usual ones are all rejected.
         let caution = if rng.below(32) == 0 {
             (-1.0 - rng.exponential()).exp()
@@ -258,6 +273,9 @@ impl Dynamics {
         let start = 0.5 * dot(&work.first_momentum, &work.first_momentum) - *height - ln_jacobian;
         let mut end = path.follow_from_present(work);
         let acceptance = end.acceptance(start);
+        let has_counts = !terrain.field.chart.counts.is_empty();
+        let unrounded =
+            (update.is_some() && has_counts).then(|| path.unrounded_acceptance(&end, work));
         let mut has_moved = rng.uniform() < acceptance;
         let mut is_divergent = end.is_divergent(start);
 
@@ -288,7 +306,7 @@ impl Dynamics {
             work.take_tried();
         }
         Outcome {
-            acceptance,
+            acceptance: unrounded.unwrap_or(acceptance),
             has_moved,
             is_divergent,
             is_invalid: end.height.is_nan() && !is_divergent,

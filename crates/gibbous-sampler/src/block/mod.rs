@@ -397,7 +397,7 @@ impl Block {
             values,
             copula,
         };
-        let outcome = dynamics.travel(terrain, work, &mut height, rng);
+        let outcome = dynamics.travel(terrain, work, &mut height, update, rng);
         if let Some(update) = update {
             // Other steps may be what slows a coordinate, and then no length would help.
             dynamics.learn(&outcome, work, if self.is_whole { 25.0 } else { 4.0 });

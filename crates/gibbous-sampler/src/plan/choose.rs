@@ -20,8 +20,6 @@ use crate::start::starting_values;
 
 /// A scan with no more iterations than this for an effective draw is not worth challenging.
 const GOOD_ENOUGH: f64 = 5.0;
-/// A first trial slower than this may have started in a trap, and is run again from a better start.
-const SUSPICIOUS: f64 = 20.0;
 /// Past this size of graph a trial would hold up the start, so the first candidate is taken.
 const LARGEST_TRIED: usize = 1_000_000;
 /// What an iteration costs beyond its steps.
@@ -183,11 +181,13 @@ fn try_strategies(
                             || strategy == Strategy::GradientWithCounts),
                     ..Schedule::new(scan, &builder.names)
                 };
-                let may_retry = has_discrete && tried.is_empty();
-                let trial = start
-                    .as_mut()
-                    .filter(|_| is_doubtful)
-                    .map(|start| fair_trial(model, &mut schedule, start, may_retry, seed));
+
+                let trial = start.as_mut().filter(|_| is_doubtful).map(|start| {
+                    match has_discrete && tried.is_empty() {
+                        true => first_trial(model, &mut schedule, start, seed),
+                        false => Trial::run(model, &schedule.scan, start, seed),
+                    }
+                });
                 let name = format!(
                     "{}{}",
                     strategy.name(),
@@ -209,27 +209,30 @@ fn try_strategies(
     tried
 }
 
-/// If a better start rescues the scan, that replaces `start`, and chains will look for one too.
-fn fair_trial(
-    model: &Model,
-    schedule: &mut Schedule,
-    start: &mut Vec<f64>,
-    may_retry: bool,
-    seed: u64,
-) -> Trial {
-    let first = Trial::run(model, &schedule.scan, start, seed);
-    let slowness = first.slowness(&[&first]);
-    if may_retry && slowness > SUSPICIOUS {
+/// The first trial of a model with latent states, which a start in a minor mode would spoil. It
+/// leaves its start in `start`. If only a second try went well, chains will try several starts too.
+fn first_trial(model: &Model, schedule: &mut Schedule, start: &mut Vec<f64>, seed: u64) -> Trial {
+    let scan = &schedule.scan;
+    let explore = |attempt: u64| {
         let fresh = |key| starting_values(model, None, key);
-        if let Ok(better) = best_start(model, &schedule.scan, Key::new(seed), fresh) {
-            let second = Trial::run(model, &schedule.scan, &better, seed);
-            if second.slowness(&[&second]) < slowness {
-                (*start, schedule.may_have_modes) = (better, true);
-                return second;
-            }
-        }
+        best_start(model, scan, Key::new(seed).with(attempt), fresh).ok()
+    };
+    if let Some(better) = schedule.may_have_modes.then(|| explore(0)).flatten() {
+        *start = better;
     }
-    first
+    let first = Trial::run(model, scan, start, seed);
+    let is_slow = first.slowness(&[&first]) > GOOD_ENOUGH;
+    let Some(other) = is_slow.then(|| explore(1)).flatten() else {
+        return first;
+    };
+    let second = Trial::run(model, scan, &other, seed);
+    let gain = first.slowness(&[&first, &second]) / second.slowness(&[&first, &second]);
+    if gain <= 1.0 {
+        return first;
+    }
+    *start = other;
+    schedule.may_have_modes |= gain > TRIAL_NOISE;
+    second
 }
 
 /// What is to be done and said about the labels of latent classes.
