@@ -14,8 +14,8 @@ use gibbous_graph::{Factor, Law, Model, Reach};
 use gibbous_math::{Multivariate, Univariate};
 use gibbous_scan::sink_fn;
 
-use super::Plan;
 use super::pilot::{DRAWS, INDEX, WARMUP};
+use super::{Claims, Plan};
 use crate::columns::Quantity;
 use crate::{Column, State};
 
@@ -205,8 +205,12 @@ impl Deviations {
     /// Those that the posterior of a plan without any calls for.
     pub(super) fn needed_by(plan: &Plan, seed: u64) -> Option<Self> {
         let model = &plan.model;
-        let effects = Some(suspects(model)).filter(|effects| !effects.is_empty())?;
-        let relations = endangered(plan, &effects, seed)?;
+        let some = |effects: Vec<u32>| Some(effects).filter(|effects| !effects.is_empty());
+        let mut effects = some(suspects(model))?;
+        // Flips integrate a spike out, however narrow it is.
+        let claims = Claims::of(model, &[]).ok()?;
+        effects.retain(|&effect| !claims.holds(effect));
+        let relations = endangered(plan, &some(effects)?, seed)?;
         let mut means = vec![None; model.unknowns().len()];
         for index in model.informative_factors() {
             let factor = model.factor(index);

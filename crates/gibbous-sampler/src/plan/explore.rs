@@ -9,11 +9,25 @@ use gibbous_scan::{Chain, Scan};
 use gibbous_syntax::Error;
 
 use super::PlannedStep;
-use super::step::{fresh_state, settle};
+use super::step::{cost_of, fresh_state, settle};
+use crate::block::is_count;
 
 const ITERATIONS: u64 = 16;
-const FEWEST_STARTS: usize = 3;
-const MOST_STARTS: u64 = 10;
+/// Exploring stops once this many starts end about as high as the best.
+const AGREEING: usize = 3;
+/// Chains of counts that die out all agree.
+const FEWEST_WITH_COUNTS: u64 = 8;
+const MOST_STARTS: u64 = 24;
+/// A start whose tuning has made iterations this much dearer is likely wedged against a wall or a
+/// kink, however many others end beside it.
+const WEDGED: f64 = 2.5;
+
+/// Where one start led.
+struct End {
+    height: f64,
+    is_wedged: bool,
+    values: Vec<f64>,
+}
 
 /// The log posterior on the log scale of positive unknowns, where no spike at zero can win.
 fn height(model: &Model, values: &[f64]) -> f64 {
@@ -49,27 +63,39 @@ pub(super) fn best_start(
         .filter(|&slot| model.prior(slot).is_informative)
         .count();
     let noise = 3.0 + 2.0 * (dimension as f64).sqrt();
-    let mut ends: Vec<(f64, Vec<f64>)> = Vec::new();
-    for key in (0..MOST_STARTS).map(|attempt| key.with(attempt)) {
+    let mut ends: Vec<End> = Vec::new();
+    let has_counts = (0..model.unknowns().len() as u32)
+        .map(|slot| model.prior(slot))
+        .any(|prior| prior.is_informative && is_count(&prior));
+    let fewest = if has_counts { FEWEST_WITH_COUNTS } else { 0 };
+    for attempt in 0..MOST_STARTS {
+        let key = key.with(attempt);
         let mut chain = Chain::new(
             fresh_state(scan, start(key)?),
             key.as_number().to_bits(),
             0,
             ITERATIONS,
         );
+        let untuned_cost = cost_of(scan, &chain.state);
         settle(scan, &mut chain);
         chain
             .advance(scan, ITERATIONS, &mut ())
             .map_err(|why| Error::new(why.to_string()))?;
         settle(scan, &mut chain);
-        ends.push((height(model, &chain.state.values), chain.state.values));
-        ends.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if ends
-            .get(FEWEST_STARTS - 1)
-            .is_some_and(|(third, _)| ends[0].0 - third < noise)
+        ends.push(End {
+            height: height(model, &chain.state.values),
+            is_wedged: cost_of(scan, &chain.state) > WEDGED * untuned_cost,
+            values: chain.state.values,
+        });
+        ends.sort_by(|a, b| b.height.total_cmp(&a.height));
+        ends.truncate(AGREEING);
+        if attempt + 1 >= fewest
+            && ends
+                .get(AGREEING - 1)
+                .is_some_and(|third| ends[0].height - third.height < noise && !ends[0].is_wedged)
         {
             break;
         }
     }
-    Ok(ends.swap_remove(0).1)
+    Ok(ends.swap_remove(0).values)
 }

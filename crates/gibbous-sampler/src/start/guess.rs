@@ -62,6 +62,18 @@ pub(super) fn guess(
     }
 }
 
+/// Raises a count to `level`, that of the last count of its relation, if that is possible. Under
+/// moderate rates most populations die out, and no gradient leads back from zero.
+pub(super) fn keep_level(model: &Model, index: u32, level: &mut f64, values: &mut [f64]) {
+    let node = model.factor(index).value.index();
+    let drawn = values[node];
+    values[node] = drawn.max(*level);
+    if !model.factor_at(index, values).ln_density().is_finite() {
+        values[node] = drawn;
+    }
+    *level = values[node];
+}
+
 /// A value on a bound, such as a probability of 1, moved just inside it: a log or logit needs that.
 fn off_the_bounds(x: f64, [low, high]: [f64; 2]) -> f64 {
     let margin = 1e-9 * (high - low).min(1.0 + x.abs());

@@ -4,14 +4,16 @@ mod guess;
 mod inits;
 mod repair;
 
+use foldhash::HashMap;
 use gibbous_expr::{Id, Node};
 use gibbous_graph::Model;
 use gibbous_math::{Key, Stream};
 use gibbous_syntax::{Data, Error};
 
-use self::guess::{Style, guess};
+use self::guess::{Style, guess, keep_level};
 use self::inits::given_values;
 use self::repair::Repair;
+use crate::block::is_count;
 
 /// The value of every node, and how well the factors hold there.
 struct Candidate {
@@ -25,7 +27,7 @@ impl Candidate {
     fn new(model: &Model, given: &[f64], style: Style, rng: &mut Stream) -> Self {
         let graph = model.graph();
         let mut values = vec![0.0; graph.len()];
-        let mut guessed = None;
+        let (mut guessed, mut levels) = (None, HashMap::default());
         for id in (0..graph.len()).map(Id::new) {
             let Node::Input(slot) = graph.node(id) else {
                 graph.evaluate(id, &mut values);
@@ -37,6 +39,18 @@ impl Candidate {
                 values[id.index()] = 1f64.max(graph.facts(id).low()).min(graph.facts(id).high());
             } else if guessed.replace(index) != Some(index) {
                 guess(model, index, given, style, &mut values, rng);
+                let factor = model.factor(index);
+                if matches!(style, Style::Moderate(_))
+                    && is_count(&factor)
+                    && given[slot as usize].is_nan()
+                {
+                    keep_level(
+                        model,
+                        index,
+                        levels.entry(factor.statement).or_default(),
+                        &mut values,
+                    );
+                }
             }
         }
         let mut candidate = Candidate {

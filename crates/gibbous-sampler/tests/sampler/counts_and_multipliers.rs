@@ -130,7 +130,7 @@ fn second_tries_in_a_funnel() {
         model: "v ~ dnorm(0, 1)  for (j in 1:2) { x[j] ~ dnorm(0, 1)  y[j] ~ dnorm(x[j], exp(3 * v)) }",
         scan: "hmc[v, x]",
         twin: Edits("v ~ dnorm(0, 1)", "v ~ dnorm(0.2, 1)"),
-        replicates: 6000,
+        replicates: 12_000,
         ..HMC
     }
     .check();

@@ -201,6 +201,7 @@ fn kinks() {
         model: "a ~ ddexp(0, 1) b ~ dnorm(0, 1)
             for (i in 1:2) { y[i] ~ dnorm(max(a, i * b) + abs(b), 1) }",
         scan: "hmc[a, b]",
+        replicates: 2000,
         ..HMC
     }
     .check();

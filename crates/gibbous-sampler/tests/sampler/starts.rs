@@ -152,3 +152,27 @@ fn given_values_are_kept_and_impossible_ones_are_named() {
         "{error}"
     );
 }
+
+/// Moderate rates shrink this population by a quarter a year, and gradients cannot revive it.
+#[test]
+fn no_chain_of_a_population_model_starts_extinct() {
+    let model = "s ~ dunif(0, 1) f ~ dunif(0, 0.5) sd ~ dunif(1, 200) alive ~ dbin(s, 100)
+        young[1] ~ dpois(40) old[1] ~ dpois(160)
+        for (t in 2:25) { young[t] ~ dpois(f * (young[t - 1] + old[t - 1])) old[t] ~ dbin(s, young[t - 1] + old[t - 1]) }
+        for (t in 1:25) { y[t] ~ dnorm(young[t] + old[t], 1 / sd^2) }";
+    let plan = plan(
+        model,
+        data("alive <- 80; y <- rep(c(190, 215, 180, 220, 200), 5)"),
+        "auto",
+    );
+    let last = crate::setup::monitor(&plan, "old[25]");
+    for index in 0..20 {
+        let mut chain = plan.start(SEED, index, None, None).unwrap();
+        let old = last.row(&mut chain.state, gibbous_math::Key::new(SEED))[0];
+        assert!(
+            old > 50.0,
+            "chain {index} starts at {old}\n{}",
+            plan.report()
+        );
+    }
+}
