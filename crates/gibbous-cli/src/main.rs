@@ -4,6 +4,8 @@ mod bars;
 mod commands;
 mod heap;
 mod problem;
+mod signals;
+mod watch;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -16,7 +18,13 @@ use crate::commands::Command;
 
 fn main() -> ExitCode {
     heap::return_large_blocks();
-    let text = Command::parse().run();
+    signals::survive_size_limits();
+    let code = report(Command::parse().run());
+    signals::end_if_interrupted();
+    code
+}
+
+fn report(text: gibbous::Result<String>) -> ExitCode {
     match text.map(|text| {
         if text.is_empty() {
             Ok(())

@@ -14,6 +14,8 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("{path} already exists, and a run never overwrites anything: choose another path")]
     Exists { path: PathBuf },
+    #[error("another process is writing {path}")]
+    Busy { path: PathBuf },
     #[error("{path} is not a run: a run is a folder that holds a manifest.json")]
     NotARun { path: PathBuf },
     #[error(

@@ -22,6 +22,15 @@ impl Replacement {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         let path = target.with_file_name(format!(".gibbous-{}-{serial}.tmp", std::process::id()));
+        Self::by_way_of(path, target)
+    }
+
+    /// For a file that no other process writes. The next attempt reuses what a killed one left.
+    pub(crate) fn under_lock(target: &Path) -> Result<Self> {
+        Self::by_way_of(target.with_added_extension("tmp"), target)
+    }
+
+    fn by_way_of(path: PathBuf, target: &Path) -> Result<Self> {
         let file = File::create(&path).map_err(Error::writing(target))?;
         Ok(Self {
             target: target.to_owned(),
@@ -33,6 +42,18 @@ impl Replacement {
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.file
             .write_all(bytes)
+            .map_err(Error::writing(&self.target))
+    }
+
+    pub(crate) fn stream(&mut self) -> &mut BufWriter<File> {
+        &mut self.file
+    }
+
+    /// Waits until what has been written is on the disk.
+    pub(crate) fn sync(&mut self) -> Result<()> {
+        let flushed = self.file.flush();
+        flushed
+            .and_then(|()| self.file.get_ref().sync_data())
             .map_err(Error::writing(&self.target))
     }
 

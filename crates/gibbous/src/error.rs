@@ -1,5 +1,7 @@
 //! The one error of the public API.
 
+use std::path::{Path, PathBuf};
+
 /// Why a model could not be read, sampled or stored. Its text is meant for the user.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -17,11 +19,21 @@ pub enum Error {
     /// Options that make no sense together.
     #[error("error: {0}")]
     Options(String),
+    /// A run that this build cannot continue. It is left as it was.
+    #[error("error: cannot resume {path}: {reason}")]
+    Resume { path: PathBuf, reason: String },
     #[error("error: cannot make a temporary folder for the draws: {0}")]
     Temporary(std::io::Error),
 }
 
 impl Error {
+    pub(crate) fn resume(path: &Path, reason: impl Into<String>) -> Self {
+        Self::Resume {
+            path: path.to_owned(),
+            reason: reason.into(),
+        }
+    }
+
     pub(crate) fn target(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Target(cause.into())
     }

@@ -17,14 +17,16 @@
 //! # Ok::<(), gibbous::Error>(())
 //! ```
 //!
-//! [`sample`] runs whole chains into a run folder. To drive a chain yourself, make a [`Plan`] with
-//! [`plan`]. To write a sampler of your own, implement [`scan::Step`].
+//! [`sample`] runs whole chains into a run folder, and [`resume`] continues them. To drive a chain
+//! yourself, make a [`Plan`] with [`plan`]. To write a sampler of your own, implement
+//! [`scan::Step`].
 
 mod error;
 pub mod mixing;
 mod model;
 mod options;
 mod progress;
+mod run;
 mod sample;
 pub mod simplex;
 pub mod spectrum;
@@ -32,7 +34,7 @@ pub mod table;
 mod updates;
 
 pub use error::{Error, Result};
-pub use gibbous_draws::{Run, Summary, Verdict, export_coda, export_csv};
+pub use gibbous_draws::{Run, Summary, Verdict, export_coda, export_csv, export_parquet};
 pub use gibbous_gap as gap;
 pub use gibbous_plot as plot;
 pub use gibbous_sampler::{
@@ -43,4 +45,5 @@ pub use gibbous_syntax::{Array, Data, Source};
 pub use model::Model;
 pub use options::{Options, fresh_seed};
 pub use progress::Progress;
-pub use sample::{Fit, plan, sample, sample_with_progress};
+pub use run::{Fit, ResumeOptions, resume, resume_with_progress};
+pub use sample::{plan, sample, sample_with_progress};

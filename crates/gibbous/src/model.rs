@@ -6,17 +6,28 @@ use std::sync::Arc;
 use gibbous_syntax::{Data, Source};
 
 use crate::Result;
+use crate::run::Packed;
 
 /// A BUGS model, checked and unrolled over its data. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Model(pub(crate) Arc<gibbous_graph::Model>);
+pub struct Model(pub(crate) Arc<gibbous_graph::Model>, Arc<Given>);
+
+/// What a run must store, beside the text, to make the model again.
+#[derive(Debug)]
+pub(crate) struct Given {
+    pub(crate) data: Packed,
+    pub(crate) seed: u64,
+}
 
 impl Model {
     /// `seed` matters only if the model's `data` block draws at random.
     pub fn new(source: &Source, data: Data, seed: u64) -> Result<Model> {
-        Ok(Model(Arc::new(gibbous_graph::Model::compile(
-            source, data, seed,
-        )?)))
+        let given = Given {
+            data: Packed::new(&data, source.text()),
+            seed,
+        };
+        let graph = gibbous_graph::Model::compile(source, data, seed)?;
+        Ok(Model(Arc::new(graph), Arc::new(given)))
     }
 
     /// Reads a model file and data files of any format. Later files win where names repeat.
@@ -34,6 +45,14 @@ impl Model {
             merged.merge(Data::read(path.as_ref())?);
         }
         Model::new(source, merged, seed)
+    }
+
+    pub(crate) fn given(&self) -> &Given {
+        &self.1
+    }
+
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{:016x}", self.0.fingerprint())
     }
 
     /// What was odd about the data without being wrong.

@@ -1,7 +1,9 @@
 //! Watching and stopping a run from another thread.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use gibbous_draws::Manifest;
 
 /// On a cache line of its own, since each chain writes one at every iteration.
 #[derive(Debug, Default)]
@@ -9,59 +11,79 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 struct Counter(AtomicU64);
 
 #[derive(Debug)]
-struct Lengths {
+struct Chains {
+    numbers: Vec<u32>,
     warmup: u64,
-    total: u64,
     done: Vec<Counter>,
 }
 
 /// How far the chains of one run have come.
 #[derive(Debug, Default)]
 pub struct Progress {
-    lengths: OnceLock<Lengths>,
+    chains: OnceLock<Chains>,
+    total: AtomicU64,
     is_cancelled: AtomicBool,
+    notices: Mutex<Vec<String>>,
 }
 
 impl Progress {
-    /// The iterations of warm-up and in all, per chain. `None` until sampling starts.
+    /// The iterations of warm-up and in all, per chain. `None` until sampling starts. The second
+    /// grows in a run that samples until its ESS is good.
     pub fn lengths(&self) -> Option<(u64, u64)> {
-        self.lengths
-            .get()
-            .map(|lengths| (lengths.warmup, lengths.total))
+        let chains = self.chains.get()?;
+        Some((chains.warmup, self.total.load(Relaxed)))
+    }
+
+    /// The chains' numbers, in the order of [`Progress::iterations`].
+    pub fn chains(&self) -> &[u32] {
+        self.chains.get().map_or(&[], |chains| &chains.numbers)
     }
 
     /// The iterations that each chain has finished.
     pub fn iterations(&self) -> impl Iterator<Item = u64> {
-        self.lengths
+        self.chains
             .get()
             .into_iter()
-            .flat_map(|lengths| &lengths.done)
+            .flat_map(|chains| &chains.done)
             .map(|done| done.0.load(Relaxed))
     }
 
-    /// Stops every chain after its present iteration. The draws so far are kept.
+    /// Stops every chain, with a checkpoint. The draws so far are kept.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
     }
 
-    pub(crate) fn begin(&self, chains: u32, warmup: u64, total: u64) {
-        self.lengths.get_or_init(|| Lengths {
-            warmup,
-            total,
-            done: (0..chains).map(|_| Counter::default()).collect(),
+    /// What the user should be told that has come up since the last call, a line each.
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut self.notices())
+    }
+
+    pub(crate) fn notify(&self, notice: String) {
+        self.notices().push(notice);
+    }
+
+    fn notices(&self) -> MutexGuard<'_, Vec<String>> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn begin(&self, manifest: &Manifest) {
+        self.total.store(manifest.iterations(), Relaxed);
+        self.chains.get_or_init(|| Chains {
+            numbers: manifest.chains.clone(),
+            warmup: manifest.warmup,
+            done: manifest.chains.iter().map(|_| Counter::default()).collect(),
         });
     }
 
-    /// Returns whether the chain should go on.
     #[inline]
-    pub(crate) fn record(&self, chain: u32, iterations: u64) -> bool {
-        if let Some(done) = self
-            .lengths
-            .get()
-            .and_then(|lengths| lengths.done.get(chain as usize))
-        {
+    pub(crate) fn record(&self, place: usize, iterations: u64) {
+        if let Some(done) = self.chains.get().and_then(|chains| chains.done.get(place)) {
             done.0.store(iterations, Relaxed);
         }
-        !self.is_cancelled.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Relaxed)
     }
 }

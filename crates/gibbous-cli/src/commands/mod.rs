@@ -3,6 +3,7 @@
 mod export;
 mod mixing;
 mod plan;
+mod resume;
 mod sample;
 mod simplex;
 mod spectrum;
@@ -12,15 +13,19 @@ mod table;
 use clap::Parser;
 use gibbous::Result;
 
+pub(crate) use self::summary::table_of;
+
 /// Runs JAGS and BUGS models, unchanged.
 #[derive(Parser)]
 #[command(name = "gibbous", version)]
 pub(crate) enum Command {
     /// Sample a model's posterior, and print a summary with a verdict
     Sample(sample::Arguments),
+    /// Finish an interrupted run, or lengthen a finished one
+    Resume(resume::Arguments),
     /// Summarise stored runs; several runs of one model are merged as chains
     Summary(summary::Arguments),
-    /// Write the draws of stored runs as CSV or CODA files
+    /// Write the draws of stored runs as CSV, Parquet or CODA files
     Export(export::Arguments),
     /// Show the scan that would run, and why
     Plan(plan::Arguments),
@@ -38,6 +43,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<String> {
         match self {
             Self::Sample(arguments) => sample::run(arguments),
+            Self::Resume(arguments) => resume::run(&arguments),
             Self::Summary(arguments) => summary::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
             Self::Plan(arguments) => plan::run(arguments),

@@ -1,13 +1,17 @@
 //! `gibbous sample`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 use gibbous::{Data, Options, Result};
 
-use super::summary::table;
+use crate::complain;
 use crate::problem::{Problem, Selectors, load, selectors};
-use crate::{bars, complain};
+use crate::watch::Watch;
+
+/// A run that takes longer is worth keeping, even if no `--output` was named.
+const LONG_RUN: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -22,6 +26,9 @@ pub(crate) struct Arguments {
     /// Independent chains [default: 4, or one for each of several --inits]
     #[arg(long, value_name = "N")]
     chains: Option<u32>,
+    /// Number the chains from K, so that jobs with one --seed add up to one large run
+    #[arg(long, value_name = "K")]
+    first_chain: Option<u32>,
     /// Iterations before the first draw [default: what the plan needs]
     #[arg(long, value_name = "N")]
     warmup: Option<u64>,
@@ -34,12 +41,8 @@ pub(crate) struct Arguments {
     /// Keep the draws in this new folder
     #[arg(long, value_name = "RUN")]
     output: Option<PathBuf>,
-    /// List every row of a long summary
-    #[arg(long, conflicts_with = "quiet")]
-    all: bool,
-    /// Print no progress, summary or verdict
-    #[arg(long)]
-    quiet: bool,
+    #[command(flatten)]
+    watch: Watch,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<String> {
@@ -64,7 +67,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<String> {
             ));
         }
     }
-    if arguments.quiet && arguments.output.is_none() {
+    if arguments.first_chain.is_some() && seed.is_none() {
+        complain(
+            "warning: without one --seed for all jobs, --first-chain gives other chains than one large run would",
+        );
+    }
+    let watch = arguments.watch;
+    if watch.quiet && arguments.output.is_none() {
         complain("warning: with --quiet and no --output, the draws are neither shown nor kept");
     }
     let options = Options {
@@ -73,8 +82,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<String> {
         } else {
             options.chains
         }),
+        first_chain: arguments.first_chain.unwrap_or(options.first_chain),
         warmup: arguments.warmup,
         draws: arguments.draws,
+        until_ess: watch.until_ess,
+        max_draws: watch.max_draws,
         thin: arguments.thin,
         monitor: arguments
             .monitor
@@ -83,14 +95,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<String> {
             .collect(),
         inits,
         output: arguments.output,
+        keep_after: Some(LONG_RUN),
+        checkpoint_every: watch.checkpoint_every,
         ..options
     };
-    let fit = bars::with_bars(!arguments.quiet, |progress| {
-        gibbous::sample_with_progress(&model, &options, progress)
-    })?;
-    Ok(if arguments.quiet {
-        String::new()
-    } else {
-        table(&fit.summary()?, arguments.all)
-    })
+    watch.run(|progress| gibbous::sample_with_progress(&model, &options, progress))
 }

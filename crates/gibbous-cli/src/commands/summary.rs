@@ -23,11 +23,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<String> {
     Ok(if arguments.json {
         format!("{:#}", serde_json::json!(summary))
     } else {
-        table(&summary, arguments.all)
+        table_of(&summary, arguments.all)
     })
 }
 
-pub(super) fn table(summary: &Summary, all: bool) -> String {
+pub(crate) fn table_of(summary: &Summary, all: bool) -> String {
     if all {
         format!("{summary:#}")
     } else {

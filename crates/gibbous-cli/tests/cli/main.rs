@@ -3,6 +3,7 @@
 mod failures;
 mod mixing;
 mod results;
+mod resume;
 mod simplex;
 mod spectrum;
 mod table;

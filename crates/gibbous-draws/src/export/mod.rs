@@ -1,10 +1,12 @@
-//! Draws as text for other programs.
+//! Draws in files for other programs.
 
 mod coda;
 mod csv;
+mod parquet;
 
 use std::path::Path;
 
+pub use self::parquet::export_parquet;
 pub use coda::export_coda;
 pub use csv::{CsvWriter, export_csv};
 

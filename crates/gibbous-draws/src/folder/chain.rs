@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::chunk::Chunk;
 use super::ending::Ending;
-use super::{Manifest, Warning, draws_path, ending_path};
+use super::{ChainPaths, Manifest, Warning};
 use crate::{Error, Result};
 
 /// A chain as it was on disk when its run was opened.
@@ -24,9 +24,10 @@ pub struct Chain {
 
 impl Chain {
     pub(super) fn open(folder: &Path, manifest: &Manifest, number: u32) -> Result<Self> {
+        let paths = ChainPaths::new(folder, number);
         // The ending first, so that a chain that ends just now is not seen with draws missing.
-        let ending = Ending::read(&ending_path(folder, number))?;
-        let path = draws_path(folder, number);
+        let ending = Ending::read(&paths.ending)?;
+        let path = paths.draws;
         let width = manifest.columns.len();
         let chunks = Chunk::list(&path, width)?;
         let draws: usize = chunks.iter().map(|chunk| chunk.draws).sum();
@@ -76,29 +77,45 @@ impl Chain {
         draws: usize,
         out: &mut Vec<f64>,
     ) -> Result<()> {
-        out.resize(columns.len() * draws, 0.0);
-        if draws == 0 {
+        self.read_span(columns, 0..draws, out)
+    }
+
+    /// The same for any consecutive draws.
+    pub(crate) fn read_span(
+        &self,
+        columns: Range<usize>,
+        draws: Range<usize>,
+        out: &mut Vec<f64>,
+    ) -> Result<()> {
+        out.resize(columns.len() * draws.len(), 0.0);
+        if draws.is_empty() {
             return Ok(());
         }
         let mut file = File::open(&self.path).map_err(Error::reading(&self.path))?;
         let mut words = Vec::new();
-        let mut done = 0;
+        let mut end = 0;
         for chunk in &self.chunks {
-            if done >= draws {
+            let start = end;
+            end += chunk.draws;
+            if start >= draws.end {
                 break;
+            }
+            if end <= draws.start {
+                continue;
             }
             chunk
                 .read(&mut file, columns.clone(), &mut words)
                 .map_err(Error::reading(&self.path))?;
+            let first = start.max(draws.start);
             for (column, piece) in out
-                .chunks_exact_mut(draws)
+                .chunks_exact_mut(draws.len())
                 .zip(words.chunks_exact(chunk.draws))
             {
-                for (value, word) in column[done..].iter_mut().zip(piece) {
+                let column = &mut column[first - draws.start..];
+                for (value, word) in column.iter_mut().zip(&piece[first - start..]) {
                     *value = f64::from_le_bytes(*word);
                 }
             }
-            done += chunk.draws;
         }
         Ok(())
     }

@@ -120,6 +120,19 @@ impl Chunk {
         Ok(chunks)
     }
 
+    /// Where in a file the chunk ends that completes its first `draws` draws, if one does.
+    pub(super) fn end_after(path: &Path, width: usize, draws: u64) -> Result<Option<u64>> {
+        if draws == 0 {
+            return Ok(Some(0));
+        }
+        let mut total = 0;
+        let last = Self::list(path, width)?.into_iter().find(|chunk| {
+            total += chunk.draws as u64;
+            total == draws
+        });
+        Ok(last.map(|chunk| chunk.values_at + 8 * (chunk.draws * width) as u64))
+    }
+
     /// Reads adjacent columns into `out`, one after another.
     pub(super) fn read(
         &self,

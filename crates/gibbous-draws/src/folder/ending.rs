@@ -1,4 +1,4 @@
-//! The record that a chain leaves when it ends.
+//! The record that a chain leaves when it ends or is stopped.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -40,7 +40,7 @@ impl Ending {
 
     pub(super) fn write(&self, path: &Path) -> Result<()> {
         let text = serde_json::to_vec_pretty(self).map_err(|cause| Error::invalid(path, cause))?;
-        let mut file = Replacement::begin(path)?;
+        let mut file = Replacement::under_lock(path)?;
         file.write(&text)?;
         file.write(b"\n")?;
         file.commit().map(drop)

@@ -1,16 +1,17 @@
 //! What a run says about itself before its first draw.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::MANIFEST;
+use crate::replace::Replacement;
 use crate::{Error, Result};
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// The settings and columns of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,36 @@ pub struct Manifest {
     pub notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Updates::is_unknown")]
     pub updates: Updates,
+    /// A run of format 1 has none, and cannot be continued.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<Recipe>,
+    /// If there is one, `draws` grows until it is met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
+}
+
+/// How to make a run's plan and columns again, and how to tell that they are the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    /// The seed of the model's `data` block.
+    pub data_seed: u64,
+    /// The scan that was asked for, such as `auto`.
+    pub scan: String,
+    pub collapse: Vec<String>,
+    pub monitor: Vec<String>,
+    /// The warm-up, if one was asked for.
+    pub warmup: Option<u64>,
+    /// A line for each collapse and each step of the plan.
+    pub plan: Vec<String>,
+}
+
+/// When a run of no fixed length ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Goal {
+    /// The least bulk and tail ESS of any column.
+    pub ess: u64,
+    /// The cap on draws per chain.
+    pub max_draws: u64,
 }
 
 /// What the scan's text does not tell. A run that lacks it gets no suggested block.
@@ -107,6 +138,11 @@ struct Version {
 }
 
 impl Manifest {
+    /// The iterations of a chain up to its last draw, warm-up included.
+    pub fn iterations(&self) -> u64 {
+        self.warmup + self.draws.saturating_sub(1) * self.thin + 1
+    }
+
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(MANIFEST);
         fs::metadata(folder).map_err(Error::reading(folder))?;
@@ -137,8 +173,8 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Creation is exclusive, so only one of two racing processes gets the folder.
-    pub(super) fn create(&self, folder: &Path) -> Result<()> {
+    /// The file, still under its temporary name.
+    pub(super) fn stage(&self, folder: &Path) -> Result<Replacement> {
         let path = folder.join(MANIFEST);
         let versioned = Versioned {
             format: FORMAT,
@@ -147,17 +183,9 @@ impl Manifest {
         let mut text =
             serde_json::to_vec_pretty(&versioned).map_err(|cause| Error::invalid(&path, cause))?;
         text.push(b'\n');
-        let mut file = File::create_new(&path).map_err(|cause| match cause.kind() {
-            ErrorKind::AlreadyExists => Error::Exists {
-                path: folder.to_owned(),
-            },
-            _ => Error::writing(&path)(cause),
-        })?;
-        file.write_all(&text).map_err(|cause| {
-            // An empty folder can be tried again.
-            let _ = fs::remove_file(&path);
-            Error::writing(&path)(cause)
-        })
+        let mut file = Replacement::under_lock(&path)?;
+        file.write(&text)?;
+        Ok(file)
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {

@@ -66,6 +66,16 @@ impl Run {
         &self.manifest
     }
 
+    /// The folder; of merged runs, the first one's.
+    pub fn folder(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether every chain has all the draws asked for.
+    pub fn is_finished(&self) -> bool {
+        self.chains.iter().all(Chain::is_finished)
+    }
+
     pub fn columns(&self) -> &[Column] {
         &self.manifest.columns
     }

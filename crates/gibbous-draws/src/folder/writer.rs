@@ -1,14 +1,17 @@
-//! Streaming draws to a new run folder.
+//! Streaming one chain's draws and checkpoints to its run folder.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::chunk::{self, Word};
 use super::ending::Ending;
-use super::{Manifest, Warning, draws_path, ending_path};
+use super::lock::Lock;
+use super::{ChainPaths, Checkpoint, Warning};
 use crate::{Error, Result};
 
+/// Waiting for the disk is slow, and only a crash of the whole machine calls for it.
+const SYNC_INTERVAL: Duration = Duration::from_secs(300);
 /// How long draws may wait in memory, if more keep coming.
 const WRITE_INTERVAL: Duration = Duration::from_secs(2);
 /// While readings of the clock are closer than this, they are taken half as often.
@@ -16,75 +19,12 @@ const FAST: Duration = Duration::from_millis(10);
 /// Bounds the delay when a fast chain suddenly turns slow.
 const MAX_DRAWS_PER_READING: usize = 128;
 
-/// A new run folder, which hands out one writer per chain.
-#[derive(Debug)]
-pub struct RunWriter {
-    folder: PathBuf,
-    chains: Vec<u32>,
-    width: usize,
-}
-
-impl RunWriter {
-    /// Makes the folder and its manifest. Fails if `path` exists, unless it is an empty folder.
-    pub fn create(path: impl AsRef<Path>, manifest: &Manifest) -> Result<Self> {
-        let folder = path.as_ref();
-        manifest
-            .validate()
-            .map_err(|reason| Error::invalid(folder, reason))?;
-        if folder.as_os_str().is_empty() {
-            return Err(Error::invalid(Path::new("\"\""), "the path is empty"));
-        }
-        let is_empty_folder =
-            || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
-        if folder.symlink_metadata().is_ok() && !is_empty_folder() {
-            return Err(Error::Exists {
-                path: folder.to_owned(),
-            });
-        }
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        manifest.create(folder)?;
-        Ok(Self {
-            folder: folder.to_owned(),
-            chains: manifest.chains.clone(),
-            width: manifest.columns.len(),
-        })
-    }
-
-    /// Starts the chain at `index` (from 0) of the manifest's `chains`. Each can be started once.
-    pub fn chain(&self, index: usize) -> Result<ChainWriter> {
-        let Some(&number) = self.chains.get(index) else {
-            return Err(Error::invalid(
-                &self.folder,
-                format!("the run has no chain at index {index}"),
-            ));
-        };
-        let path = draws_path(&self.folder, number);
-        let file = File::create_new(&path).map_err(Error::writing(&path))?;
-        let now = Instant::now();
-        Ok(ChainWriter {
-            file: Some(file),
-            path,
-            ending_path: ending_path(&self.folder, number),
-            width: self.width,
-            pending: Vec::new(),
-            chunk_values: chunk::capacity(self.width) * self.width,
-            scratch: Vec::new(),
-            written: 0,
-            until_check: 1,
-            draws_per_reading: 1,
-            last_reading: now,
-            last_write: now,
-        })
-    }
-}
-
 /// Appends one chain's draws. If dropped, it writes what it holds and leaves the chain unfinished.
 #[derive(Debug)]
 pub struct ChainWriter {
     /// `None` after a failed write, because nothing may follow a torn chunk.
     file: Option<File>,
-    path: PathBuf,
-    ending_path: PathBuf,
+    paths: ChainPaths,
     width: usize,
     /// Draws not yet written, row-major.
     pending: Vec<f64>,
@@ -95,9 +35,37 @@ pub struct ChainWriter {
     draws_per_reading: usize,
     last_reading: Instant,
     last_write: Instant,
+    last_sync: Instant,
+    _lock: Arc<Lock>,
 }
 
 impl ChainWriter {
+    /// `file` stands at the end of its `written` draws.
+    pub(super) fn new(
+        paths: ChainPaths,
+        file: File,
+        width: usize,
+        written: u64,
+        lock: Arc<Lock>,
+    ) -> Self {
+        let now = Instant::now();
+        Self {
+            file: Some(file),
+            paths,
+            width,
+            pending: Vec::new(),
+            chunk_values: chunk::capacity(width) * width,
+            scratch: Vec::new(),
+            written,
+            until_check: 1,
+            draws_per_reading: 1,
+            last_reading: now,
+            last_write: now,
+            last_sync: now,
+            _lock: lock,
+        }
+    }
+
     /// Adds a draw: one value for each of the manifest's columns.
     #[inline]
     pub fn push(&mut self, draw: &[f64]) -> Result<()> {
@@ -119,7 +87,7 @@ impl ChainWriter {
         self.until_check = 1;
         let Some(mut file) = self.file.take() else {
             self.pending.clear();
-            return Err(Error::invalid(&self.path, "an earlier write failed"));
+            return Err(Error::invalid(&self.paths.draws, "an earlier write failed"));
         };
         if !self.pending.is_empty() {
             chunk::write(
@@ -129,12 +97,34 @@ impl ChainWriter {
                 self.written,
                 &mut self.scratch,
             )
-            .map_err(Error::writing(&self.path))?;
+            .map_err(Error::writing(&self.paths.draws))?;
             self.written += (self.pending.len() / self.width) as u64;
             self.pending.clear();
             self.last_write = Instant::now();
         }
         self.file = Some(file);
+        Ok(())
+    }
+
+    /// How many draws the operating system has been handed.
+    pub fn written(&self) -> u64 {
+        self.written
+    }
+
+    /// Replaces the chain's checkpoint, whose `draws` is what `written` gave after a `flush`.
+    pub fn save(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        checkpoint.stage(&self.paths.checkpoint)?.commit()?;
+        if self.last_sync.elapsed() >= SYNC_INTERVAL
+            && let Some(draws) = &self.file
+        {
+            draws
+                .sync_data()
+                .map_err(Error::writing(&self.paths.draws))?;
+            let mut copy = checkpoint.stage(&self.paths.synced)?;
+            copy.sync()?;
+            copy.commit()?;
+            self.last_sync = Instant::now();
+        }
         Ok(())
     }
 
@@ -145,7 +135,7 @@ impl ChainWriter {
             draws: self.written,
             warnings,
         }
-        .write(&self.ending_path)
+        .write(&self.paths.ending)
     }
 
     #[cold]
@@ -172,7 +162,7 @@ impl ChainWriter {
     #[cold]
     fn wrong_width(&self, found: usize) -> Error {
         Error::invalid(
-            &self.path,
+            &self.paths.draws,
             format!(
                 "a draw has {found} values, but the run has {} columns",
                 self.width
@@ -190,8 +180,10 @@ impl Drop for ChainWriter {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
-    use crate::{Column, Run};
+    use crate::{Column, Manifest, Run, RunWriter};
 
     fn start(folder: &Path) -> ChainWriter {
         let manifest = Manifest {
@@ -221,12 +213,33 @@ mod tests {
     }
 
     #[test]
+    fn a_synced_checkpoint_stands_in_for_one_whose_draws_were_lost() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut chain = start(folder.path());
+        chain.last_sync -= SYNC_INTERVAL;
+        let checkpoints = [1, 2].map(|draws| {
+            let state = vec![draws as u8; 5];
+            let checkpoint = Checkpoint { draws, state };
+            chain.push(&[0.5]).unwrap();
+            chain.flush().unwrap();
+            chain.save(&checkpoint).unwrap();
+            Some(checkpoint)
+        });
+        let draws = File::options().write(true).open(&chain.paths.draws);
+        drop(chain);
+        let writer = RunWriter::reopen(&folder).unwrap();
+        assert_eq!(writer.checkpoint(0).unwrap(), checkpoints[1]);
+        draws.unwrap().set_len(30).unwrap();
+        assert_eq!(writer.checkpoint(0).unwrap(), checkpoints[0]);
+    }
+
+    #[test]
     fn nothing_is_written_after_a_failed_write() {
         let folder = tempfile::tempdir().unwrap();
         let mut chain = start(folder.path());
         chain.push(&[1.0]).unwrap();
         chain.flush().unwrap();
-        chain.file = Some(File::open(&chain.path).unwrap());
+        chain.file = Some(File::open(&chain.paths.draws).unwrap());
         chain.push(&[2.0]).unwrap();
         assert!(matches!(chain.flush(), Err(Error::Write { .. })));
         assert!(chain.push(&[3.0]).is_err());

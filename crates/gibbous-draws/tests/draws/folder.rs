@@ -91,7 +91,7 @@ fn bad_manifests_are_refused() {
     let path = folder.path().join("manifest.json");
     let text = fs::read_to_string(&path).unwrap();
     for (bad, reason) in [
-        (r#"{"format": 2}"#, "has run format 2"),
+        (r#"{"format": 3}"#, "has run format 3"),
         (&text[..100], "manifest.json is damaged"),
         (&text.replace("\"thin\": 1", "\"thin\": 0"), "thin must be"),
     ] {

@@ -3,3 +3,4 @@
 mod conformance;
 mod mixing;
 mod reproducibility;
+mod resume;
