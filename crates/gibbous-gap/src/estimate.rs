@@ -26,15 +26,18 @@ pub fn estimate(columns: &[Series], settings: &Settings) -> Result<Estimate, Err
 
     let Decay { shrinkage, size } = measure(&features, settings);
     let [gap, mut lower, mut upper] = shrinkage.gaps(settings.thin);
+    let is_still = |chain: &[f64]| chain.iter().all(|&x| x == chain[0]);
+    let frozen = (columns.iter()).all(|column| cut(column, shape).all(is_still));
     if shrinkage.gaps(1)[0] * (shape.total() as f64) < LEAST_SPAN {
         lower = 0.0;
         // A chain that never moved in so many iterations may still move once in as many.
         upper = upper.max(
             (1.0 - settings.confidence).ln().abs() / (settings.thin as f64 * shape.total() as f64),
         );
-        notes.push(
-            "The run is too short for so slow a chain: the gap may be far smaller.".to_owned(),
-        );
+        notes.push(String::from(match frozen {
+            true => "No chain ever moved, so the scan may be reducible: try a larger block.",
+            false => "The run is too short for so slow a chain: the gap may be far smaller.",
+        }));
     }
     let slowest = size.and_then(|size| {
         let moments = Moments::new(&features, 0..shape.draws, shrinkage.lag);
@@ -57,6 +60,9 @@ pub fn estimate(columns: &[Series], settings: &Settings) -> Result<Estimate, Err
         lag: settings.thin.saturating_mul(shrinkage.lag as u64),
         chains: shape.chains,
         draws: shape.draws,
+        thin: settings.thin,
+        iterations: None,
+        frozen,
         columns: columns.iter().map(|column| column.name.clone()).collect(),
         slowest,
         evidence: size.map_or(Vec::new(), |_| evidence::gather(traces, settings)),

@@ -26,6 +26,12 @@ pub struct Estimate {
     pub chains: usize,
     /// Draws used of each chain.
     pub draws: usize,
+    /// Iterations from one of those draws to the next.
+    pub thin: u64,
+    /// All that each chain ran after its warm-up, if it was run for this estimate.
+    pub iterations: Option<u64>,
+    /// Whether every chain stayed where it was.
+    pub frozen: bool,
     /// The columns that were used.
     pub columns: Vec<String>,
     /// `None` unless `resolved`.
@@ -129,9 +135,18 @@ impl fmt::Display for Estimate {
         let plural = if self.chains == 1 { "" } else { "s" };
         write!(
             f,
-            "From {} chain{plural} of {} draws. ",
+            "From {} chain{plural} of {} draws",
             self.chains, self.draws
         )?;
+        if self.thin > 1 {
+            write!(f, ", thinned by {}", self.thin)?;
+        }
+        let span = self.thin.saturating_mul(self.draws as u64);
+        match self.iterations {
+            Some(all) => write!(f, ": the last {span} of {all} iterations each. ")?,
+            None if self.thin > 1 => write!(f, ": {span} iterations each. ")?,
+            None => f.write_str(". ")?,
+        }
         f.write_str(match self.symmetry {
             Symmetry::SelfAdjoint => "The scan is reversible, so this estimates an upper bound: ",
             Symmetry::General => "The scan may not be reversible, so this is not a bound; also, ",

@@ -34,7 +34,7 @@ pub use chain::PairChain;
 pub use coupling::{Phases, Rounds};
 pub use error::{Error, Result};
 pub use gap::Gaps;
-pub use graph::{Graph, MOST_EDGES, MOST_VERTICES};
+pub use graph::{Graph, MOST_VERTICES};
 pub use mixing::{Lagged, MixingOptions, MixingReport, Proven, RunBound};
 pub use sampler::{Method, Sampler};
 pub use space::Space;

@@ -16,6 +16,9 @@ const ACCURACY: f64 = 1e-6;
 /// A rate or a norm below this is rounding.
 const NEGLIGIBLE: f64 = 1e-13;
 
+/// A gap below this is lost in the rounding of a rate near 1.
+pub(crate) const RESOLUTION: f64 = 1e-13;
+
 /// How much is wanted of the spectrum.
 #[derive(Clone, Copy)]
 pub(crate) struct Wish {
@@ -243,6 +246,11 @@ impl Analysis<'_> {
                     linear.value()
                 ));
             }
+        }
+        if figure.gap < RESOLUTION {
+            figure.doubt = Some(format!(
+                "The gap is positive, but below {RESOLUTION:e}, which is too small to resolve."
+            ));
         }
         Rate {
             figure,

@@ -5,10 +5,11 @@ use gibbous_scan::Scan;
 use crate::analysis::Analysis;
 use crate::commute::Graph;
 use crate::error::{Result, require};
-use crate::rate::{LARGE, Wish};
+use crate::plan::Plan;
+use crate::rate::{LARGE, RESOLUTION, Wish};
 use crate::solve::Complex;
 use crate::space::Space;
-use crate::{Block, Eigenvalue, Finite, Gaussian, MarginalChain, Spectrum};
+use crate::{Block, Eigenvalue, Finite, Gaussian, MarginalChain, Reducibility, Spectrum};
 
 const DEFAULT_EIGENVALUES: usize = 6;
 const MAX_EIGENVALUES: usize = 100;
@@ -74,6 +75,15 @@ impl Target {
     /// How fast `scan` converges, and why.
     pub fn spectrum(&self, scan: &Scan<Block>, options: &Options) -> Result<Spectrum> {
         self.analyse(scan, |analysis| analysis.spectrum(options))
+    }
+
+    /// How `scan` splits the support, if it does. This solves nothing.
+    pub fn reducibility(&self, scan: &Scan<Block>) -> Result<Option<Reducibility>> {
+        let plan = Plan::new(scan, self.names())?;
+        Ok(match self {
+            Self::Finite(finite) => finite.split_by(&plan.blocks).map(|split| split.0),
+            Self::Gaussian(_) => None,
+        })
     }
 
     pub(crate) fn space<'a>(&'a self, blocks: &'a [Block]) -> Result<Box<dyn Space + 'a>> {
@@ -148,7 +158,8 @@ impl Analysis<'_> {
             .then(|| self.slowest(&rate.vector))
             .unzip();
         let mut variances = Vec::new();
-        if self.split.is_none() && options.variances != Some(false) {
+        let has_gap = self.split.is_none() && figure.gap >= RESOLUTION;
+        if has_gap && options.variances != Some(false) {
             let order = order.unwrap_or_else(|| (0..names.len()).collect());
             variances = self.variances(&order, reversible, options.variances.is_some());
             notes.extend(missing_variances(variances.len(), names.len(), options));
@@ -172,7 +183,7 @@ impl Analysis<'_> {
             cost: self.cost(),
             speed: figure.decay() / self.cost(),
             implications: implications
-                .chain(self.bounds_on_kin(figure, &norm))
+                .chain(self.bounds_on_kin(figure, &norm).filter(|_| has_gap))
                 .collect(),
             notes,
         })

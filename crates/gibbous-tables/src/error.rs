@@ -9,7 +9,7 @@ use crate::table::{MAX_CELLS, MAX_TOTAL};
 pub enum Error {
     #[error("the table has no cells")]
     Empty,
-    #[error("the table is ragged: row {row} has {cells} cells, but row 1 has {expected}")]
+    #[error("the table is ragged: row {row} has length {cells}, but row 1 has length {expected}")]
     Ragged {
         row: usize,
         cells: usize,

@@ -31,6 +31,6 @@ pub use choices::{Labels, Law, Method, Test, TestMethod, Totals};
 pub use error::Error;
 pub use independence::{Estimate, Report, TestOptions, test};
 pub use moves::Moves;
-pub use read::{ReadOptions, STRUCTURAL_ZERO};
+pub use read::ReadOptions;
 pub use sampler::{Route, SampleOptions, Sampler};
 pub use table::{MAX_CELLS, MAX_TOTAL, Table};

@@ -7,6 +7,7 @@ use gibbous::mixing::{self, Settings};
 use gibbous::spectrum::{self, Target};
 use gibbous::{Data, Options, Result};
 
+use super::table::{spare_inputs, warn};
 use crate::problem::Problem;
 
 #[derive(Args)]
@@ -53,12 +54,16 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<String> {
     let problem = arguments.problem;
+    let inputs = problem
+        .data
+        .iter()
+        .chain([&problem.model])
+        .chain(&arguments.inits);
+    spare_inputs("--plot", arguments.plot.as_deref(), inputs)?;
     let seed = problem.seed.unwrap_or_else(gibbous::fresh_seed);
     let target = Target::read(&problem.model, &problem.data, seed)?;
     let inits = arguments.inits.as_deref().map(Data::read).transpose()?;
-    if let Target::Model(model) = &target {
-        crate::problem::warn_of(model);
-    }
+    warn(&target.warnings());
     let options = Options {
         warmup: arguments.warmup,
         inits: Vec::from_iter(inits),

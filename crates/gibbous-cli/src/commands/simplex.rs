@@ -6,6 +6,8 @@ use clap::{Args, ValueEnum};
 use gibbous::simplex::{self, PairChain};
 use gibbous::{Error, Result};
 
+use super::table::{spare_inputs, warn};
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Method {
     /// Exact and independent, and the fastest
@@ -48,7 +50,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<String> {
         output,
         ..
     } = arguments;
+    let graph = PathBuf::from(&arguments.graph);
+    spare_inputs("--output", output.as_deref(), start.iter().chain([&graph]))?;
     let chain = PairChain::simplex(simplex::graph(&arguments.graph)?);
+    warn(chain.graph().warnings());
     let method = match arguments.method {
         Method::Chain => simplex::Method::Chain {
             start: start

@@ -8,7 +8,7 @@ use gibbous::scan::{self, Request, Scan};
 use gibbous::spectrum::{self, Method, Options, Target};
 use serde_json::json;
 
-use crate::complain;
+use super::table::{spare_inputs, warn};
 use crate::problem::{Selectors, selectors};
 
 #[derive(Args)]
@@ -67,11 +67,10 @@ enum MethodName {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<String> {
+    let inputs = arguments.data.iter().chain([&arguments.target]);
+    spare_inputs("--plot", arguments.plot.as_deref(), inputs)?;
     let target = Target::read(&arguments.target, &arguments.data, arguments.seed)?;
-    if let Target::Model(model) = &target {
-        let warn = |warning| complain(format_args!("warning: {warning}"));
-        model.warnings().iter().for_each(warn);
-    }
+    warn(&target.warnings());
     let options = Options {
         collapse: (arguments.collapse.iter().flat_map(|names| names.0.clone())).collect(),
         method: arguments.method.map(|name| match name {

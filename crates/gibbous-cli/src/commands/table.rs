@@ -1,6 +1,6 @@
 //! `gibbous table`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -105,12 +105,7 @@ fn sample(arguments: &Sampling) -> Result<()> {
         steps: common.steps,
         seed: common.seed.unwrap_or_else(fresh_seed),
     };
-    let target = output.as_ref().and_then(|path| path.canonicalize().ok());
-    if target.is_some() && target == common.table.canonicalize().ok() {
-        return Err(Error::Options(
-            "`--output` would replace the table itself".to_owned(),
-        ));
-    }
+    spare_inputs("--output", output.as_deref(), [&common.table])?;
     let draws = match Draws::named(&common.table.to_string_lossy(), arguments.law, &options) {
         Some(draws) => draws?,
         None => Draws::of(&common.read(!options.law.is_whole())?, &options)?,
@@ -164,7 +159,29 @@ impl Common {
     }
 }
 
-fn warn(warnings: &[String]) {
+/// Refuses an `output` that is one of the `inputs`, which may be given as `simplex:FILE`.
+pub(super) fn spare_inputs<'a>(
+    flag: &str,
+    output: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Some(output) = output.and_then(|path| path.canonicalize().ok()) else {
+        return Ok(());
+    };
+    let is_output = |input: &&PathBuf| {
+        let graph = input
+            .to_str()
+            .and_then(|text| text.strip_prefix("simplex:"));
+        let file = graph.map_or(input.as_path(), Path::new);
+        file.canonicalize().is_ok_and(|file| file == output)
+    };
+    inputs.into_iter().find(is_output).map_or(Ok(()), |input| {
+        let problem = format!("`{flag}` would replace the input `{}`", input.display());
+        Err(Error::Options(problem))
+    })
+}
+
+pub(super) fn warn(warnings: &[String]) {
     for warning in warnings {
         complain(format_args!("warning: {warning}"));
     }

@@ -78,3 +78,26 @@ fn wrong_calls_say_why() {
     let message = folder.fail(&format!("{SLICED} --inits start.R"), 1);
     assert!(message.contains("`q`, which the model does not have"));
 }
+
+#[test]
+fn a_frozen_chain_has_no_bound() {
+    let folder = Folder::new();
+    let either = "model { a ~ dbern(0.3); b ~ dbern(0.6); y ~ dbern(0.9 * abs(a - b)) }";
+    folder.write("or.bug", either);
+    folder.write(
+        "counts.bug",
+        &either
+            .replace("dbern(0.3)", "dpois(0.3)")
+            .replace("abs(a - b)", "equals(a + b, 1)"),
+    );
+    folder.write("y.R", "y <- 1");
+    folder.write("i.R", "a <- 1; b <- 0");
+    for (model, cause) in [("or", "is reducible"), ("counts", "never moved")] {
+        let call = format!("mixing {model}.bug --data y.R --scan single-site --inits i.R --seed 1");
+        let text = folder.succeed(&call);
+        assert!(text.contains("no bound") && text.contains(cause), "{text}");
+    }
+    folder.write("p.R", "p <- 0.5");
+    let text = folder.succeed(&format!("{SLICED} --inits p.R"));
+    assert!(text.contains("(95% confidence)") && text.contains("never reaches"));
+}

@@ -50,6 +50,7 @@ fn an_edge_list_reads_the_same_however_it_is_saved() {
     for text in [
         "\u{feff}from;to;weight\r\n2;10;0,5\r\n\r\n1;2;2\r\n",
         "\"\",\"a\",\"b\",\"w\"\n\"1\",2,10,0.5\n\"2\",1,2,2\n",
+        "\"from\" \"to\" \"weight\"\n\"1\" 2 10 0.5\n\"2\" 1 2 2\n",
         "# roads\n2 10 0.5\n1  2 2",
         "Roads\nSource\tTarget\tType\tWeight\n2.0\t10.0\tUndirected\t0.5\n1.0\t2.0\tUndirected\t2\n",
     ] {
@@ -122,6 +123,9 @@ fn bad_input_names_its_cause_and_spares_the_output() {
         ),
         ("1,2\n2,#REF!\n", "--graph in", "`#REF!` is not a number"),
         ("hall,den\nden,Hall\n", "--graph in", "look like one vertex"),
+        ("é,den\nden,e\u{301}\n", "--graph in", "Unicode"),
+        ("a,b\nb,\u{ff41}\n", "--graph in", "Unicode"),
+        ("from to\n1 1 2\n2 2 3\n", "--graph in", "row.names"),
         ("", "--graph in", "lists no edges"),
         ("[[2,3,1]]", "--graph in", "not symmetric"),
         ("", "--graph torus:3", "neither a file nor"),
@@ -146,4 +150,37 @@ fn bad_input_names_its_cause_and_spares_the_output() {
     assert_eq!(folder.read("old.csv"), "kept");
     folder.succeed("simplex --graph cycle:4 --output old.csv");
     assert_eq!(points(&folder.read("old.csv")).len(), 1000);
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let folder = Folder::new();
+    folder.write("g.svg", "1,2\n");
+    folder.write("x.svg", "0.5,0.5\n");
+    for call in [
+        "simplex --graph g.svg --output ./g.svg",
+        "simplex --graph path:2 --method chain --start x.svg --output x.svg",
+        "spectrum simplex:g.svg --plot g.svg",
+        "mixing simplex:g.svg --plot g.svg",
+        "mixing coin.bug --data coin.R --inits x.svg --plot x.svg",
+    ] {
+        assert!(folder.fail(call, 2).contains("would replace the input"));
+    }
+    assert_eq!(
+        folder.read("g.svg") + &folder.read("x.svg"),
+        "1,2\n0.5,0.5\n"
+    );
+}
+
+#[test]
+fn a_header_of_column_numbers_is_warned_of() {
+    let folder = Folder::new();
+    folder.write("g.csv", "0,1\n1,2\n2,3\n3,1\n");
+    for command in ["spectrum", "mixing"] {
+        let outcome = folder.run(&format!("{command} simplex:g.csv"));
+        assert!(outcome.stderr.starts_with("warning: g.csv:1: "));
+        assert!(outcome.stdout.contains("4 vertices and 4 edges"));
+    }
+    folder.write("g.csv", "0,1\n1,2\n2,0\n");
+    folder.succeed(ON_EDGES);
 }

@@ -309,3 +309,37 @@ fn bad_targets_and_scans_are_refused() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_run_says_how_long_it_was() {
+    let text = folder().succeed("spectrum bounded.bug --data y.R --scan single-site --draws 8000");
+    let wanted = "3500 draws, thinned by 2: the last 7000 of 8000 iterations each";
+    assert!(text.contains(wanted), "{text}");
+}
+
+#[test]
+fn a_gap_below_rounding_is_not_exact() {
+    let folder = folder();
+    for (weight, is_resolved) in [(1e-9, true), (1e-16, false), (1e-18, false)] {
+        let target = json!({"kind": "finite", "shape": [2, 2], "weights": [1, weight, weight, 1]});
+        folder.write("t.json", &target.to_string());
+        let found = answer(&folder, "t.json");
+        assert_eq!(found["exact"], is_resolved);
+        assert_eq!(found["spectrum"]["variances"] != json!([]), is_resolved);
+        for scans in ["", "--scan random --scan single-site"] {
+            let text = folder.succeed(&format!("spectrum t.json {scans}"));
+            assert_eq!(text.contains("too small to resolve"), !is_resolved);
+        }
+    }
+    folder.fail("spectrum t.json --eigenvalues 0", 2);
+}
+
+#[test]
+fn a_search_says_when_auto_is_fastest() {
+    let folder = folder();
+    let either = "model { a ~ dbern(0.3); b ~ dbern(0.6); y ~ dbern(0.9 * abs(a - b)) }";
+    folder.write("or.bug", either);
+    folder.write("one.R", "y <- 1");
+    let text = folder.succeed("spectrum or.bug --data one.R --optimize --max-block 1");
+    assert!(text.contains("`auto` is the fastest"), "{text}");
+}

@@ -79,4 +79,6 @@ fn bad_tables_and_calls_are_refused() {
     folder.fail("table sample t.csv --output t.csv", 2);
     folder.fail("table sample narrow-table:4 --method direct --steps 3", 2);
     folder.fail("table test t.csv --draws 0", 2);
+    folder.write("t.csv", "5,1,2\n1,4,3\n");
+    folder.fail("table test t.csv --method direct --steps 3", 2);
 }

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// The most vertices of any graph.
 pub const MOST_VERTICES: usize = 1 << 22;
 /// The most edges of a graph that lists them. Complete graphs and hypercubes do not.
-pub const MOST_EDGES: usize = 1 << 23;
+pub(crate) const MOST_EDGES: usize = 1 << 23;
 
 /// A connected graph with a fixed probability for each edge. Vertices count from 0.
 #[derive(Clone, Debug)]
@@ -25,6 +25,7 @@ pub struct Graph {
     size: usize,
     edges: Edges,
     labels: Option<Vec<String>>,
+    warnings: Vec<String>,
     pub(crate) shape: Shape,
     pub(crate) walk: OnceLock<Result<Walk>>,
 }
@@ -58,6 +59,7 @@ impl Graph {
             size,
             edges,
             labels: None,
+            warnings: Vec::new(),
             shape,
             walk: OnceLock::new(),
         }
@@ -108,6 +110,17 @@ impl Graph {
             labels: Some(labels),
             ..graph
         })
+    }
+
+    /// Records a doubt about how the graph was read.
+    #[must_use]
+    pub fn with_warning(mut self, warning: String) -> Self {
+        self.warnings.push(warning);
+        self
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     pub fn name(&self) -> &str {

@@ -1,4 +1,4 @@
-//! Compares scans, and searches for better ones.
+//! Measures scans, and searches for better ones.
 
 mod blocks;
 mod game;
@@ -11,8 +11,7 @@ use crate::analysis::Analysis;
 use crate::block::scan_text;
 use crate::error::{Result, require};
 use crate::rate::Wish;
-use crate::solve::vector::by_magnitude;
-use crate::{Block, Comparison, Design, Proposal, Row, Target};
+use crate::{Block, Design, Proposal, Row, Target};
 
 /// The work of each search, in about nanoseconds.
 const BUDGET: f64 = 3e9;
@@ -137,46 +136,19 @@ impl Analysis<'_> {
             rate: figure.value(),
             gap: figure.gap,
             norm: norm.value(),
-            residual: figure.residual.max(norm.residual),
-            converged: figure.doubt.is_none() && norm.doubt.is_none(),
             cost,
             speed: figure.decay() / cost,
+            implications: self.implications(),
+            doubt: figure.doubt.or(norm.doubt),
         };
         (row, rate.work)
     }
 }
 
-/// The position of the first row that no other beats by more than rounding.
-fn best_by<'a>(rows: impl Iterator<Item = &'a Row>, score: impl Fn(&Row) -> f64) -> usize {
-    by_magnitude(&rows.map(score).collect::<Vec<_>>())[0]
-}
-
 impl Target {
-    /// Sets scans side by side. Each comes with the text to show for it.
-    pub fn compare(&self, scans: &[(String, Scan<Block>)]) -> Result<Comparison> {
-        require(!scans.is_empty(), || "there is no scan to compare".into())?;
-        // A bad scan is refused before any is solved.
-        for (_, scan) in scans {
-            crate::plan::Plan::new(scan, self.names())?;
-        }
-        let (mut rows, mut implications) = (Vec::new(), Vec::new());
-        for (text, scan) in scans {
-            self.analyse(scan, |analysis| {
-                rows.push(analysis.row(text.clone()).0);
-                implications.push(format!(
-                    "Scan {}: {}",
-                    rows.len(),
-                    analysis.implications().join(" ")
-                ));
-                Ok(())
-            })?;
-        }
-        Ok(Comparison {
-            best_per_iteration: best_by(rows.iter(), |row| row.speed * row.cost),
-            best_per_cost: best_by(rows.iter(), |row| row.speed),
-            scans: rows,
-            implications,
-        })
+    /// The figures that set `scan`, which is shown as `text`, beside others.
+    pub fn row(&self, text: &str, scan: &Scan<Block>) -> Result<Row> {
+        self.analyse(scan, |analysis| Ok(analysis.row(text.to_owned()).0))
     }
 
     /// Searches the weights and the order of the steps of `scan`, which is shown as `text`, and
@@ -209,7 +181,7 @@ impl Target {
                 })
             };
             let notes = [("Weights and orders", &of_steps), ("Blocks", &of_blocks)].into_iter();
-            let mut design = Design {
+            Ok(Design {
                 weights: reweigh(Aim::PerIteration)?,
                 weights_per_cost: reweigh(Aim::PerCost)?,
                 order: self.propose(&of_steps, || {
@@ -222,15 +194,8 @@ impl Target {
                         Some(format!("{what} were not searched: {}.", why.as_ref()?))
                     })
                     .collect(),
-                best: String::new(),
                 given,
-            };
-            let proposals = design.proposals().map(|(_, proposal)| &proposal.row);
-            let rows: Vec<&Row> = [&design.given].into_iter().chain(proposals).collect();
-            design.best = rows[best_by(rows.iter().copied(), |row| row.speed)]
-                .scan
-                .clone();
-            Ok(design)
+            })
         })
     }
 

@@ -161,11 +161,6 @@ impl Finite {
         &self.values
     }
 
-    /// The normalised log probabilities, row-major.
-    pub fn ln_probabilities(&self) -> &[f64] {
-        &self.ln_probabilities
-    }
-
     /// The marginal of the coordinates in `kept`.
     pub(crate) fn marginal(&self, kept: &Block) -> Result<Self> {
         let fibres = Index::fibres(&self.shape, &kept.complement(self.shape.len()));

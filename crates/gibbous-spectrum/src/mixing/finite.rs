@@ -12,13 +12,7 @@ const EXACT_STATES: usize = 2048;
 pub(super) fn mixing(target: &Finite, analysis: &Analysis, epsilon: f64) -> Result<Mixing> {
     let (n, ln_least) = (target.support(), target.least_ln_probability());
     let (starts, initial) = ("every possible state".into(), -ln_least.exp_m1());
-    let mut notes = Vec::new();
-    if let Some((reducibility, _)) = &analysis.split {
-        let [from, to] = &reducibility.states;
-        notes.push(format!(
-            "The scan is reducible: it cannot get from ({from}) to ({to})."
-        ));
-    }
+    let mut notes = Vec::from_iter(analysis.split.iter().map(|split| split.0.to_string()));
     // One of the classes has at most half of the probability.
     let is_hopeless = analysis.split.is_some() && epsilon < 0.5;
     if n <= EXACT_STATES {

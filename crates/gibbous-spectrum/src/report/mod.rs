@@ -1,11 +1,11 @@
-//! What the analyses return. Each result prints as text and serialises as JSON.
+//! What the analyses return.
 
 mod design;
 mod mixing;
 mod spectrum;
 mod text;
 
-pub use design::{Comparison, Design, Proposal, Row};
+pub use design::{Design, Proposal, Row};
 pub use mixing::{Mixing, Point};
 pub use spectrum::{
     Commutation, Eigenvalue, Loading, MarginalChain, MarginalKernel, Reducibility, Slowest,

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::text::{figure, headings, near_one, paragraph, table};
 use crate::block::abridge;
+use crate::rate::RESOLUTION;
 
 /// The most rows of variances or transitions to print.
 const PRINTED: usize = 12;
@@ -21,8 +22,8 @@ pub struct Spectrum {
     pub norm: f64,
     /// `|Qf - λf|` for the unit eigenfunction behind the rate or the norm, whichever is larger.
     pub residual: f64,
-    /// False if an eigensolver stopped at its limit of work, or the rate is too sensitive to
-    /// rounding to be trusted. A note then says which.
+    /// False if an eigensolver stopped at its limit of work, the rate is too sensitive to
+    /// rounding to be trusted, or the gap is too small to resolve. A note then says which.
     pub converged: bool,
     /// The nonzero eigenvalues of largest modulus. For a Gaussian, those of linear functions, after
     /// that of a quadratic if it is slower. On a large target a repeated one may appear once.
@@ -160,6 +161,16 @@ impl Display for Eigenvalue {
             )?;
         }
         Ok(())
+    }
+}
+
+impl Display for Reducibility {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [from, to] = &self.states;
+        write!(
+            f,
+            "The scan is reducible: it cannot get from ({from}) to ({to})."
+        )
     }
 }
 
@@ -306,7 +317,13 @@ impl Display for Spectrum {
             }
         )?;
         for (name, value) in [
-            ("gap", figure(self.gap)),
+            (
+                "gap",
+                match self.reducible.is_none() && self.gap < RESOLUTION {
+                    true => format!("below {RESOLUTION:e}"),
+                    false => figure(self.gap),
+                },
+            ),
             ("norm", near_one(self.norm)),
             ("residual", format!("{:.1e}", self.residual)),
             (

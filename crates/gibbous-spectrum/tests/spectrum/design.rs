@@ -108,23 +108,10 @@ fn blocks_can_cure_a_reducible_scan() {
 }
 
 #[test]
-fn a_comparison_tells_iterations_from_cost() {
-    let scans = ["cycle(a, b, a, b, c)", "cycle(a, b, c)", "mix(a, b, c)"]
-        .map(|text| (text.to_owned(), scan(text)));
-    let comparison = case("finite-cycle").compare(&scans).unwrap();
-    assert_eq!(
-        (comparison.best_per_iteration, comparison.best_per_cost),
-        (0, 1)
-    );
-    assert_near(comparison.scans[1].cost, 1.0, 1e-12);
-    assert_near(
-        comparison.scans[2].speed,
-        -3.0 * 0.893066188314_f64.ln(),
-        1e-8,
-    );
-    assert!(
-        comparison
-            .to_string()
-            .contains("Fastest per unit of cost: scan 2")
-    );
+fn rows_tell_iterations_from_cost() {
+    let [long, short, mixed] = ["cycle(a, b, a, b, c)", "cycle(a, b, c)", "mix(a, b, c)"]
+        .map(|text| case("finite-cycle").row(text, &scan(text)).unwrap());
+    assert!(long.rate < short.rate && long.speed < short.speed);
+    assert_near(short.cost, 1.0, 1e-12);
+    assert_near(mixed.speed, -3.0 * 0.893066188314_f64.ln(), 1e-8);
 }

@@ -90,7 +90,7 @@ impl Step<Vec<f64>> for Moves {
         let (cells, expected) = (table.len(), self.fibre.size());
         if cells != expected {
             return Err(StepError::new(format!(
-                "the state has {cells} cells, but the table has {expected}"
+                "the state has length {cells}, but the table has {expected} cells"
             )));
         }
         self.make(table, self.count, &mut context.rng);

@@ -45,7 +45,9 @@ pub(super) fn split(file: &mut File, body: Body, labels: Labels) -> Result<Layou
         let (labels, columns) = (header.len(), rows[0].len());
         if labels != columns {
             let message = format!(
-                "the table is ragged: the header names {labels} columns, but the rows have {columns} counts"
+                "the table is ragged: the header names {}, but the rows have {}",
+                counted(labels, "column"),
+                counted(columns, "count")
             );
             return Err(file.error(&header[0], message).help(
                 "name every column, or use `--labels both` if the first holds the rows' labels",
@@ -76,15 +78,27 @@ fn common_width(file: &File, header: Option<&Row>, rows: &mut [Row]) -> Result<u
     match rows.iter().find(|row| row.len() != width) {
         None => Ok(width),
         Some(row) => {
-            let message = format!(
-                "the table is ragged: this row has {} cells, but others have {width}",
-                row.len()
-            );
-            Err(file.error(&row[row.len().min(width + 1) - 1], message).help(
-                "write 0 in empty cells, and put quotes around a label or number that holds the delimiter",
-            ))
+            let cells = counted(row.len(), "cell");
+            let message =
+                format!("the table is ragged: this row has {cells}, but others have {width}");
+            let help = match header.is_none() && rows[0].len() + 1 == width {
+                true => {
+                    "use `--labels both` if this row names the columns and the others begin \
+                    with their names, as from R's `write.table`; or else write 0 in empty cells"
+                }
+                false => {
+                    "write 0 in empty cells, and put quotes around a label or number that holds the delimiter"
+                }
+            };
+            Err(file
+                .error(&row[row.len().min(width + 1) - 1], message)
+                .help(help))
         }
     }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// How much a line of numbers looks like labels.
@@ -130,6 +144,14 @@ fn pattern<'a>(fields: impl Iterator<Item = &'a Field>) -> Pattern {
     }
 }
 
+fn rises_by_one(row: &[Field]) -> bool {
+    row.windows(2)
+        .all(|pair| match (pair[0].reading, pair[1].reading) {
+            (Reading::Number(left, _), Reading::Number(right, _)) => right == left + 1.0,
+            _ => false,
+        })
+}
+
 /// For a first row that holds some numbers.
 fn first_row_is_header(file: &mut File, rows: &[Row]) -> Result<bool, Error> {
     let [first, below @ ..] = rows else {
@@ -138,6 +160,13 @@ fn first_row_is_header(file: &mut File, rows: &[Row]) -> Result<bool, Error> {
     let Some(second) = below.first() else {
         return Ok(false);
     };
+    // R quotes names and never counts. Others quote a count only if it holds the delimiter.
+    let is_name = |field: &Field| {
+        file.is_quoted(field) && (!is_entry(field) || field.text.parse::<f64>().is_ok())
+    };
+    if first.iter().all(is_name) && !below.iter().any(|row| is_name(&row[row.len() - 1])) {
+        return Ok(true);
+    }
     let (corner, named_below) = (&first[0], below.iter().all(|row| !is_entry(&row[0])));
     let has_text = first[1..]
         .iter()
@@ -168,6 +197,11 @@ fn first_row_is_header(file: &mut File, rows: &[Row]) -> Result<bool, Error> {
         if shape == Pattern::Index && below.len() > 1 {
             return doubt(file, "columns", "none");
         }
+        if first.len() > 2 && rises_by_one(first) {
+            let message =
+                "the first row is read as counts; use `--labels columns` if it holds labels";
+            file.warn(corner, message);
+        }
         false
     } else if named_below {
         if shape >= Pattern::Rising && below.len() > 1 && first.len() > 2 {
@@ -191,23 +225,13 @@ fn first_column_is_labels(
 ) -> Result<bool, Error> {
     let column = || rows.iter().map(|row| &row[0]);
     let (top, width) = (&rows[0][0], rows[0].len());
-    if let Some(last) = header
-        .and_then(|header| header.last())
-        .filter(|_| width == 3 && rows.len() > 3)
-        && ["freq", "frequency", "count", "n"].contains(&last.text.to_lowercase().as_str())
-    {
-        return Err(file
-            .error(last, "this looks like a list of cells, not a two-way table")
-            .help("cross-tabulate it first, or set `--labels` if it is a table"));
-    }
     let texts = column()
         .filter(|field| !is_entry(field) && field.reading != Reading::Empty)
         .count();
     let shape = pattern(column());
     let corner_is_open = header.is_some_and(|header| header[0].reading == Reading::Empty);
-    let is_quoted = file.source.excerpt(top.span).starts_with('"');
     let header_is_short = header.is_some_and(|header| header.len() + 1 == width);
-    if corner_is_open || (header_is_short && is_quoted) || 2 * texts > rows.len() {
+    if corner_is_open || (header_is_short && file.is_quoted(top)) || 2 * texts > rows.len() {
         return Ok(true);
     }
     // Labels would leave one column, and so nothing to test.

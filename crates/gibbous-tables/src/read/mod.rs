@@ -2,6 +2,7 @@
 
 mod body;
 mod labels;
+mod list;
 mod numbers;
 mod totals;
 
@@ -11,7 +12,7 @@ use crate::table::MAX_CELLS;
 use crate::{Labels, Table, Totals};
 
 /// What a file holds in place of a structural zero.
-pub const STRUCTURAL_ZERO: &str = "*";
+const STRUCTURAL_ZERO: &str = "*";
 
 /// How to read a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +34,11 @@ impl Table {
         // Labels and totals can make a narrow table's file this much larger than the table.
         let sheet = Sheet::parse(source, 4 * MAX_CELLS + 1000)?;
         let body = body::find(&mut file, sheet.rows, options.labels)?;
-        let layout = labels::split(&mut file, body, options.labels)?;
+        let listed = match options.labels {
+            Labels::Auto => list::cross(&mut file, &body)?,
+            _ => None,
+        };
+        let layout = listed.map_or_else(|| labels::split(&mut file, body, options.labels), Ok)?;
         let values = numbers::read(&file, &layout, sheet.usual_mark, options.fractions)?;
         let table = totals::remove(&mut file, &layout, &values, options.totals)?;
         Ok((table, file.warnings))
@@ -48,6 +53,10 @@ struct File<'a> {
 impl File<'_> {
     fn error(&self, field: &Field, message: impl Into<String>) -> Error {
         Error::new(message).at(self.source, field.span)
+    }
+
+    fn is_quoted(&self, field: &Field) -> bool {
+        self.source.excerpt(field.span).starts_with('"')
     }
 
     fn warn(&mut self, field: &Field, message: &str) {

@@ -31,6 +31,9 @@ fn every_dialect_gives_the_same_table() {
         "Table 1,,,\nYear,2020\n,,,\n,a,b,c\nu,5000.0,1,2\nv,1,4,3\nSource: a survey\n",
         "\"\",\"1\",\"2\",\"3\"\n\"1\",5000,1,2\n\"2\",1,4,3\n",
         "\"a\" \"b\" \"c\"\n\"1\" 5000 1 2\n\"2\" 1 4 3\n",
+        "\"3\",\"4\",\"5\"\n5000,1,2\n1,4,3\n",
+        "\"3\" \"4\" \"5\"\n\"4\" 5000 1 2\n\"6\" 1 4 3\n",
+        "\"5000\",\"1\",\"2\"\n\"1\",\"4\",\"3\"\n",
         "dose,0,1,2\n10,5000,1,2\n20,1,4,3\n",
         "dose,0,1,2,All\n10,5000,1,2,5003\n20,1,4,3,8\nAll,5001,5,5,5011\n",
         ",,a,b,c,Total\n,u,5000,1,2,5003\n,v,1,4,3,8\n,Total,5001,5,5,\n",
@@ -56,6 +59,18 @@ fn faults_name_their_place_and_cause() {
         ("5,1,2\n1,4.5,3", "not a whole number", ":2:3"),
         ("5,1,2\n1,4\n2,2,7", "ragged", ":2:3"),
         ("a,b,c\n5,1,2,7\n1,4,3,1", "ragged", ":1:1"),
+        ("5,1\n1\n2,7", "has 1 cell,", ":2:1"),
+        ("3 4 5\n4 1 8 2\n6 2 4 1", "`write.table`", ":1:5"),
+        (
+            "a,b,Freq\n1,1,5\n1,2,3\n2,1,4\n1,1,2",
+            "list of cells",
+            ":1:5",
+        ),
+        (
+            "a,b,c,n\nu,x,p,5\nu,y,q,3\nv,x,q,4\nv,y,p,2",
+            "list of cells",
+            ":1:7",
+        ),
         ("5,1,2\n1,,3", "empty", ":2:3"),
         ("5,1,2\n1,NA,3", "structural zero", ":2:3"),
         (",1,2\n1,4,3", "empty", ":1:1"),
@@ -78,6 +93,30 @@ fn faults_name_their_place_and_cause() {
             "{text}\n{message}"
         );
     }
+}
+
+#[test]
+fn a_list_of_cells_is_crossed() {
+    for text in [
+        "\"\",\"am\",\"vs\",\"Freq\"\n\"1\",\"0\",\"0\",12\n\"2\",\"1\",\"0\",6\n\"3\",\"0\",\"1\",7\n\"4\",\"1\",\"1\",0\n",
+        "\"am\" \"vs\" \"Freq\"\n\"1\" \"0\" \"0\" 12\n\"2\" \"1\" \"0\" 6\n\"3\" \"0\" \"1\" 7\n\"4\" \"1\" \"1\" 0\n",
+        "am,vs,n\n0,0,12\n0,1,7\n1,0,6\n1,1,0\n",
+        "hair,eye,count\nred,blue,12\nred,green,7\nfair,blue,6\n",
+    ] {
+        let found = read(text, Labels::Auto, Totals::Auto).expect(text);
+        assert_eq!(found.values(), table("12 7 / 6 0").values(), "{text}");
+    }
+}
+
+#[test]
+fn a_first_row_that_rises_by_one_is_warned_of() {
+    let warnings = |text| {
+        Table::parse(&Source::new("t.csv", text), &ReadOptions::default())
+            .unwrap()
+            .1
+    };
+    assert!(warnings("3,4,5\n1,8,2\n12,0,2")[0].contains("--labels columns"));
+    assert!(warnings("3,4,6\n1,8,2\n12,0,2").is_empty());
 }
 
 #[test]

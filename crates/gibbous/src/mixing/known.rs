@@ -4,8 +4,8 @@ use gibbous_simplex::{MixingOptions, PairChain};
 
 use super::Settings;
 use super::report::{Method, Mixing, Point};
-use crate::Result;
 use crate::spectrum::Exact;
+use crate::{Result, simplex};
 
 /// The distances at which a pair chain's proven bounds are drawn.
 const LEVELS: u32 = 50;
@@ -28,6 +28,15 @@ pub(super) fn of_exact(
         curve: curve.collect(),
         notes: [&exact.notes[..], &found.notes].concat(),
         ..Mixing::new(epsilon, method, found.starts)
+    })
+}
+
+/// The answer for a scan that is reducible, which coupled runs from one class cannot show.
+pub(super) fn of_reducible(exact: &Exact, epsilon: f64) -> Option<Mixing> {
+    let split = exact.law().reducibility(&exact.scan).ok()??;
+    Some(Mixing {
+        notes: vec![split.to_string()],
+        ..Mixing::new(epsilon, Method::Proof, "any start".to_owned())
     })
 }
 
@@ -69,6 +78,7 @@ pub(super) fn of_pair_chain(chain: &PairChain, settings: &Settings, seed: u64) -
         confidence: report.confidence,
         seed: Some(seed),
         curve,
+        notes: Vec::from_iter(simplex::size_of_file(chain).map(|size| format!("Note: {size}."))),
         pair_chain: Some(report),
         ..answer
     })

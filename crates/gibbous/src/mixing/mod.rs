@@ -106,7 +106,12 @@ pub fn bound(target: &Target, options: &Options, settings: &Settings) -> Result<
     settings.check()?;
     let needs_pairs = settings.needs_pairs() || !options.inits.is_empty();
     with_threads(options.threads, || match target {
-        Target::Model(model) if needs_pairs => pairs::bound(model, options, settings),
+        Target::Model(model) if needs_pairs => {
+            match target.form(&options.scan, &options.collapse, options.seed) {
+                Ok(Form::Exact(exact)) => pairs::bound(model, Some(&exact), options, settings),
+                _ => pairs::bound(model, None, options, settings),
+            }
+        }
         Target::Model(model) => of_model(target, model, options, settings),
         Target::Run(_) => Err(Error::target(
             "a stored run cannot be coupled: give its model and data, or estimate its gap with `gibbous spectrum`",
@@ -139,17 +144,17 @@ fn of_model(
     let exact = match target.form(&options.scan, &options.collapse, options.seed)? {
         Form::Exact(exact) => exact,
         Form::Independent => return Ok(known::of_independent_draws(settings.epsilon)),
-        Form::Other(_) => return pairs::bound(model, options, settings),
+        Form::Other(_) => return pairs::bound(model, None, options, settings),
     };
     // There is no plan for a collapse that only the analysis can make.
     let plan = crate::plan(model, options).ok();
     let report = plan.as_ref().map(|plan| plan.report());
     if report.is_some_and(|report| report.steps.iter().any(|step| !step.exact)) {
-        return pairs::bound(model, options, settings);
+        return pairs::bound(model, Some(&exact), options, settings);
     }
     match known::of_exact(&exact, settings.epsilon) {
         Err(gibbous_spectrum::Error::TooLarge(_)) if plan.is_some() => {
-            pairs::bound(model, options, settings)
+            pairs::bound(model, Some(&exact), options, settings)
         }
         answer => Ok(Mixing {
             scan: report.map(|report| report.scan.clone()),

@@ -6,7 +6,8 @@ use gibbous_scan::{Key, Purpose, chain_key};
 use gibbous_syntax::Data;
 
 use super::report::{CURVE_POINTS, Method, Mixing, Pairs, Point};
-use super::{MOST_PAIRS, Settings};
+use super::{MOST_PAIRS, Settings, known};
+use crate::spectrum::Exact;
 use crate::{Error, Model, Options, Result};
 
 /// Operations that one pair may take by default, and that all the pairs should.
@@ -162,11 +163,21 @@ fn check_inits(model: &Model, inits: &Data) -> Result<()> {
     }
 }
 
-pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Result<Mixing> {
+/// `exact` is the closed form of the scan, if it has one.
+pub(super) fn bound(
+    model: &Model,
+    exact: Option<&Exact>,
+    options: &Options,
+    settings: &Settings,
+) -> Result<Mixing> {
     check(options, settings)?;
     let inits = options.inits.first();
     inits.map_or(Ok(()), |inits| check_inits(model, inits))?;
     let plan = crate::plan(model, options)?;
+    let scan = Some(plan.report().scan.clone());
+    if let Some(answer) = exact.and_then(|exact| known::of_reducible(exact, settings.epsilon)) {
+        return Ok(Mixing { scan, ..answer });
+    }
     let coupled = CoupledPlan::new(&plan)?;
     let mut first = plan.start(options.seed, 0, inits, options.warmup)?;
     first.advance(plan.scan(), first.warmup(), &mut ())?;
@@ -192,12 +203,23 @@ pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Re
         ));
     }
     notes.extend(coupled.caveats());
-    let upper = bound.mixing_time(settings.epsilon, settings.confidence);
-    if upper.is_none() && !bound.is_void() {
+    let mut upper = bound.mixing_time(settings.epsilon, settings.confidence);
+    let mut curve = bound.curve(CURVE_POINTS, settings.confidence);
+    // Every leading copy was still at the other's start after its lead.
+    if bound.mean_time() == Some(0.0) && !plan.report().steps.is_empty() {
+        (upper, curve) = (None, Vec::new());
+        let note = "The copies never moved, so their meeting shows nothing: the scan may be \
+            reducible, or the posterior may be one point.";
+        notes.push(note.to_owned());
+    } else if upper.is_none() && !bound.is_void() {
         notes.push("So small a distance takes more pairs or a longer lag to show.".to_owned());
     }
-    let curve = bound.curve(CURVE_POINTS, settings.confidence).into_iter();
-    let curve = curve.map(|point| Point {
+    if inits.is_some() && upper.is_some() {
+        let note = "A bound from one point cannot see what that point never reaches, such as \
+            another mode: try other --inits, or none.";
+        notes.push(note.to_owned());
+    }
+    let curve = curve.into_iter().map(|point| Point {
         estimate: Some(point.estimate),
         standard_error: Some(point.standard_error),
         ..Point::between(point.iteration, None, Some(point.limit.min(1.0)))
@@ -205,7 +227,7 @@ pub(super) fn bound(model: &Model, options: &Options, settings: &Settings) -> Re
     Ok(Mixing {
         upper,
         confidence: settings.confidence,
-        scan: Some(plan.report().scan.clone()),
+        scan,
         seed: Some(options.seed),
         pairs: Some(Pairs {
             count: bound.pairs(),

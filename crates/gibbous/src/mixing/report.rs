@@ -221,7 +221,8 @@ impl fmt::Display for Pairs {
 impl fmt::Display for Mixing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(report) = &self.pair_chain {
-            return report.fmt(f);
+            let text = report.to_string();
+            return writeln!(f, "{}\n{}", text.trim_end(), self.notes.join("\n"));
         }
         self.write_answer(f)?;
         writeln!(f, "from: {}", self.starts)?;

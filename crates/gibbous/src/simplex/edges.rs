@@ -58,6 +58,7 @@ pub(super) fn read(source: &Source) -> crate::Result<Graph> {
     let rows: Vec<&[Field]> = sheet.rows.iter().map(Vec::as_slice).collect();
     let first_pair = rows.iter().position(|row| row.len() > 1 && !is_remark(row));
     let rows = &rows[first_pair.ok_or_else(|| no_edges(source))?..];
+    let rows = &without_row_names(source, rows)[..];
     let layout = Layout::of(source, rows)?;
     let rows = &rows[layout.first_row..];
     let mark = decimal_mark(rows, &layout).unwrap_or(sheet.usual_mark);
@@ -90,18 +91,47 @@ pub(super) fn read(source: &Source) -> crate::Result<Graph> {
     }
     vertices.check_spelling(source)?;
     let labels = vertices.into_labels(&mut edges);
-    Graph::from_edges(source.name(), labels, &edges).map_err(|cause| {
-        let is_disconnected = matches!(cause, gibbous_simplex::Error::Disconnected { .. });
-        if is_disconnected && layout.first_row == 0 && stands_alone(&rows[0][..2], &rows[1..]) {
-            let help = "if this row is a header, name its columns `from` and `to`";
-            Error::new(cause.to_string())
-                .at(source, rows[0][0].span)
-                .help(help)
-                .into()
-        } else {
-            cause.into()
-        }
-    })
+    let graph =
+        Graph::from_edges(source.name(), labels, &edges).map_err(|cause| -> crate::Error {
+            let is_disconnected = matches!(cause, gibbous_simplex::Error::Disconnected { .. });
+            if is_disconnected && layout.first_row == 0 && stands_alone(&rows[0][..2], &rows[1..]) {
+                let help = "if this row is a header, name its columns `from` and `to`";
+                Error::new(cause.to_string())
+                    .at(source, rows[0][0].span)
+                    .help(help)
+                    .into()
+            } else {
+                cause.into()
+            }
+        })?;
+    if layout.first_row > 0 || !may_number_columns(rows) {
+        return Ok(graph);
+    }
+    Ok(graph.with_warning(format!(
+        "{}:{}: this row is read as an edge, and no other has the vertex 0; if it is pandas' \
+         default header, delete it or name the columns `from` and `to`",
+        source.name(),
+        source.line(rows[0][0].span)
+    )))
+}
+
+/// R's `write.table` starts each row with its number in quotes, and puts no heading over these.
+fn without_row_names<'a>(source: &Source, rows: &[&'a [Field]]) -> Vec<&'a [Field]> {
+    let is_quoted = |field: &Field| source.excerpt(field.span).starts_with('"');
+    let (header, body) = (rows[0], &rows[1..]);
+    let is_named = |row: &&[Field]| {
+        row.len() == header.len() + 1 && row[0].reading.is_number() && is_quoted(&row[0])
+    };
+    let names = usize::from(header.iter().all(is_quoted) && body.iter().all(is_named));
+    let body = body.iter().map(|row| &row[names..]);
+    [header].into_iter().chain(body).collect()
+}
+
+/// Whether the first row is `0,1` or `0,1,2`, above vertices that are numbered from 1.
+fn may_number_columns(rows: &[&[Field]]) -> bool {
+    let ends = rows[1..].iter().flat_map(|row| row.iter().take(2));
+    let least = ends.filter_map(|end| end.text.parse::<i64>().ok()).min();
+    least == Some(1) && (rows[0].iter().zip(["0", "1", "2"])).all(|(cell, name)| cell.text == name)
 }
 
 fn no_edges(source: &Source) -> Error {
@@ -168,7 +198,8 @@ impl Layout {
                 row.len(),
                 self.width
             );
-            let help = "give two ends on each row, and a weight on every row or on none";
+            let help = "give two ends on each row, and a weight on every row or on none; \
+                in R, write the file with `row.names = FALSE`";
             return Err(Error::new(fault).at(source, extra.span).help(help));
         }
         let is_end = |field: &&Field| !matches!(field.reading, Reading::Empty | Reading::Missing);

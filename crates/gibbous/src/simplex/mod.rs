@@ -66,6 +66,16 @@ pub fn target(text: &str) -> Option<Result<PairChain>> {
     }
 }
 
+/// The size of a graph that came from a file, by which its user can tell that it was misread.
+pub(crate) fn size_of_file(chain: &PairChain) -> Option<String> {
+    let graph = chain.graph();
+    let (vertices, edges) = (graph.size(), graph.edge_count());
+    let plural = if edges == 1 { "" } else { "s" };
+    Path::new(graph.name())
+        .is_file()
+        .then(|| format!("the graph has {vertices} vertices and {edges} edge{plural}"))
+}
+
 /// Streams draws as CSV, with a column `x[vertex]` for each vertex, to standard output or to a file
 /// that appears only when it is whole.
 pub fn write_draws(

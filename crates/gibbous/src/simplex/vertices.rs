@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gibbous_syntax::{Error, Field, Reading, Source};
+use unicode_normalization::UnicodeNormalization;
 
 /// `3.0`, `3E+00` and `3` are one vertex, since spreadsheets turn one into another.
 pub(super) fn label(field: &Field) -> String {
@@ -59,15 +60,21 @@ impl<'a> Vertices<'a> {
             return Err(Error::new(fault).at(source, field.span));
         }
         let mut spellings = HashMap::new();
-        // Short labels such as `a` and `A` often differ on purpose.
-        for (field, is_lone) in words.into_iter().filter(|(field, _)| field.text.len() > 2) {
-            let plain = field.text.trim_end_matches('.').to_lowercase();
+        for (field, is_lone) in words {
+            let mut plain: String = field.text.nfkc().collect();
+            // Short labels such as `a` and `A` often differ on purpose.
+            if plain.len() > 2 {
+                plain = plain.trim_end_matches('.').to_lowercase();
+            }
             if let Some((other, is_other_lone)) = spellings.insert(plain, (field, *is_lone))
                 && (*is_lone || is_other_lone)
             {
                 let (first, second) = (other.excerpt(), field.excerpt());
                 let fault = format!("`{first}` and `{second}` look like one vertex");
-                let help = "spell them alike if they are, and less alike if they are not";
+                let help = match other.text.nfkc().eq(field.text.nfkc()) {
+                    true => "Unicode encodes them differently: copy one over the other",
+                    false => "spell them alike if they are, and less alike if they are not",
+                };
                 return Err(Error::new(fault).at(source, field.span).help(help));
             }
         }

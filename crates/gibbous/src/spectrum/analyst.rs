@@ -11,7 +11,7 @@ use super::comparison::said_once;
 use super::form::{Recogniser, is_auto};
 use super::measure::measure;
 use super::{Answer, Comparison, Exact, Form, Interval, Method, Options, Target};
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Result, simplex};
 
 /// Answers for scans of one target, and keeps what they share.
 pub(super) struct Analyst<'a> {
@@ -77,8 +77,13 @@ impl<'a> Analyst<'a> {
                 self.require_default(scan, Method::Exact)?;
                 let gaps = chain.gaps().map_err(Error::target)?;
                 let scan = format!("one pair of {} at random", chain.name());
+                let method = if gaps.exact {
+                    Method::Exact
+                } else {
+                    Method::Bound
+                };
                 Answer {
-                    exact: gaps.exact,
+                    notes: Vec::from_iter(simplex::size_of_file(chain)),
                     norm: Some(1.0 - gaps.lower),
                     walk_gap: Some(gaps.walk_gap),
                     interval: (!gaps.exact).then_some(Interval {
@@ -86,7 +91,7 @@ impl<'a> Analyst<'a> {
                         upper: gaps.upper,
                         confidence: 1.0,
                     }),
-                    ..Answer::new(scan, Method::Exact, gaps.lower)
+                    ..Answer::new(scan, method, gaps.lower)
                 }
             }
             Target::Joint(_) | Target::Model(_) => {
@@ -101,36 +106,23 @@ impl<'a> Analyst<'a> {
         self.require_scans()?;
         let cases = scans.iter().map(|scan| self.case(scan));
         let cases = cases.collect::<Result<Vec<_>>>()?;
-        let mut answers = vec![None; cases.len()];
-        let mut implications = Vec::new();
-        // Scans of the same law are solved together, for what they imply together.
-        if let Some(frame) = self.recogniser.frame()?.filter(|_| self.allows_exact()) {
-            let (mut places, mut shared) = (Vec::new(), Vec::new());
-            for (place, case) in cases.iter().enumerate() {
-                if let Form::Exact(exact) = &case.form
-                    && Arc::ptr_eq(&exact.frame, &frame)
-                {
-                    places.push(place);
-                    shared.push((case.scan.to_string(), exact.scan.clone()));
+        let frame = self.recogniser.frame()?.filter(|_| self.allows_exact());
+        let (mut answers, mut implications) = (Vec::new(), Vec::new());
+        for (place, case) in cases.iter().enumerate() {
+            // Only a scan of the shared law implies anything of the others.
+            let row = match (&case.form, &frame) {
+                (Form::Exact(exact), Some(frame)) if Arc::ptr_eq(&exact.frame, frame) => {
+                    frame.law.row(&case.scan.to_string(), &exact.scan).ok()
                 }
-            }
-            // One that fails is tried again alone, where it may be estimated.
-            if let Ok(comparison) = frame.law.compare(&shared) {
-                implications = renumbered(&comparison.implications, &places);
-                for (place, row) in places.into_iter().zip(comparison.scans) {
-                    answers[place] = Some(Answer::of_row(row));
-                }
-            }
+                _ => None,
+            };
+            implications.extend(row.iter().map(|row| (place, row.implications.join(" "))));
+            // One that fails is tried again, since it may be estimated.
+            let answer = row.map_or_else(|| self.solve(case), |row| Ok(Answer::of_row(row)))?;
+            answers.push(case.finish(answer));
         }
-        let finish = |(case, answer): (&Case, Option<Answer>)| {
-            Ok(case.finish(answer.map_or_else(|| self.solve(case), Ok)?))
-        };
-        let answers = cases
-            .iter()
-            .zip(answers)
-            .map(finish)
-            .collect::<Result<_>>()?;
-        Ok(Comparison::new(answers, implications))
+        let implications = implications.iter().map(|(place, text)| (*place, &text[..]));
+        Ok(Comparison::new(answers, said_once(implications)))
     }
 
     fn case<'s>(&mut self, scan: &'s Scan<Request>) -> Result<Case<'s>> {
@@ -171,7 +163,7 @@ impl<'a> Analyst<'a> {
                 Approximation::new(model, plan.outline(), self.options)?.answer(text, &scan)?
             }
             Some(Method::Approximation) => self.approximation(model)?.answer(text, &scan)?,
-            Some(Method::Run) | None => measure(plan, text, scan, self.options)?,
+            _ => measure(plan, text, scan, self.options)?,
         };
         answer.notes.extend(why);
         Ok(answer)
@@ -223,12 +215,6 @@ impl<'a> Analyst<'a> {
             false => self.require_scans(),
         }
     }
-}
-
-/// Lines that begin `Scan 1: `, for the scans at these places. Equal ones are said once.
-fn renumbered(lines: &[String], places: &[usize]) -> Vec<String> {
-    let texts = (lines.iter()).map(|line| line.split_once(": ").map_or(&line[..], |parts| parts.1));
-    said_once(places.iter().copied().zip(texts))
 }
 
 fn independent(scan: String) -> Answer {

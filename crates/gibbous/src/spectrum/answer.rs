@@ -90,13 +90,9 @@ impl Answer {
     pub(super) fn of_row(row: Row) -> Answer {
         let mut answer = Answer::new(row.scan, Method::Exact, row.gap);
         (answer.rate, answer.norm) = (row.rate, Some(row.norm));
-        if !row.converged {
+        if let Some(doubt) = row.doubt {
             answer.exact = false;
-            let note = format!(
-                "the eigensolver stopped at a residual of {:.1e}",
-                row.residual
-            );
-            answer.notes.push(note);
+            answer.notes.push(doubt.trim_end_matches('.').to_owned());
         }
         answer.costing(row.cost, "sweeps")
     }
@@ -138,9 +134,11 @@ impl Answer {
 
     pub(super) fn costing(mut self, per_iteration: f64, unit: &'static str) -> Answer {
         let rate = match self.method {
-            Method::Exact => self.rate,
+            Method::Exact | Method::Bound => self.rate,
             Method::Approximation | Method::Run => self.rate.max(LEAST_ESTIMATED_RATE),
         };
+        // The sum over no steps is -0, which would make the fastest scan the slowest.
+        let per_iteration = per_iteration.abs();
         self.cost = Some(Cost {
             per_iteration,
             unit,
@@ -156,8 +154,8 @@ impl Answer {
     pub(super) fn basis(&self) -> &'static str {
         match self.method {
             Method::Exact if self.exact => "exact",
-            Method::Exact if self.interval.is_some() => "bound",
-            Method::Exact => "unconverged",
+            Method::Exact => "in doubt",
+            Method::Bound => "bound",
             Method::Approximation => "estimate (Gaussian approximation)",
             Method::Run => "estimate (run)",
         }
@@ -182,7 +180,10 @@ impl Answer {
     }
 
     fn digits(&self) -> usize {
-        if self.method == Method::Exact { 6 } else { 2 }
+        match self.method {
+            Method::Exact | Method::Bound => 6,
+            Method::Approximation | Method::Run => 2,
+        }
     }
 }
 

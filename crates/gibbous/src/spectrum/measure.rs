@@ -121,9 +121,11 @@ pub(super) fn measure(
             if let Some(slowest) = &mut estimate.slowest {
                 restate(slowest, plan);
             }
+            estimate.iterations = Some(count.saturating_mul(settings.thin));
+            let is_short = relaxations < FEW_RELAXATIONS && !estimate.frozen;
             let mut answer = Answer::of_estimate(text, estimate).costing(cost, "operations");
             let note = "`--draws` lengthens the run";
-            (answer.notes).extend((relaxations < FEW_RELAXATIONS).then(|| note.to_owned()));
+            (answer.notes).extend(is_short.then(|| note.to_owned()));
             return Ok(answer);
         }
         if 2 * count > MOST_ROWS {

@@ -55,23 +55,14 @@ impl Candidates {
         let given = frame.blocks(start)?;
         let design = (frame.law).optimize(&start.to_string(), &given, max_block);
         let design = design.map_err(Error::target)?;
-        let proposals = [
-            ("weights", design.weights),
-            ("weights per cost", design.weights_per_cost),
-            ("order", design.order),
-            ("blocks", design.blocks),
-            ("blocks per cost", design.blocks_per_cost),
-        ];
         let mut unproven = Vec::new();
-        for (role, proposal) in proposals {
-            if let Some(proposal) = proposal {
-                let scan = match is_same_cycle(&proposal.steps, &given) {
-                    true => start.clone(),
-                    false => frame.tidy(parse(&proposal.row.scan).map_err(Error::target)?)?,
-                };
-                self.add(scan, role);
-                unproven.extend((!proposal.optimal).then_some(role));
-            }
+        for (role, proposal) in design.proposals() {
+            let scan = match is_same_cycle(&proposal.steps, &given) {
+                true => start.clone(),
+                false => frame.tidy(parse(&proposal.row.scan).map_err(Error::target)?)?,
+            };
+            self.add(scan, role);
+            unproven.extend((!proposal.optimal).then_some(role));
         }
         self.notes.extend(design.notes);
         if !unproven.is_empty() {
@@ -143,6 +134,11 @@ pub(super) fn optimize(
         let mut auto = analyst.answer(&Scan::Step(Request::Auto))?;
         auto.role = Some("planner".to_owned());
         answers.push(auto);
+        if fastest(&answers) != best {
+            let note = "`auto` is the fastest, so leave out `--scan`; the last line gives the \
+                best of the others, since `auto` may collapse and is not held to `--max-block`";
+            candidates.notes.push(note.to_owned());
+        }
     }
     let is_planned = is_auto(&scans[0]) && answers.last().is_some_and(|last| last.scan == "auto");
     Ok(Design {

@@ -15,6 +15,8 @@ pub enum Method {
     Approximation,
     /// From the draws of the scan.
     Run,
+    /// Proven bounds, which are all that some pair chains have. It cannot be asked for.
+    Bound,
 }
 
 /// The settings of an analysis, named as on the command line.
@@ -66,6 +68,8 @@ impl Options {
                 format!("draws must be from {} to {}", DRAWS.start(), DRAWS.end())
             }
             _ if self.max_block == 0 => "a block holds at least 1 coordinate".to_owned(),
+            _ if self.eigenvalues == Some(0) => "eigenvalues must be at least 1".to_owned(),
+            _ if self.method == Some(Method::Bound) => "bounds cannot be asked for".to_owned(),
             _ => return Ok(()),
         }))
     }

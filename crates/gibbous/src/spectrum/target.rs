@@ -21,7 +21,7 @@ pub enum Target {
     /// The uniform law on a simplex or on narrow tables, with its chain of pair updates.
     Pairs(PairChain),
     /// Whatever a stored run sampled.
-    Run(Run),
+    Run(Box<Run>),
 }
 
 impl Target {
@@ -31,7 +31,7 @@ impl Target {
         let path = target.as_ref();
         let target = match path.to_str().and_then(simplex::target) {
             Some(chain) => Target::Pairs(chain?),
-            _ if path.is_dir() => Target::Run(Run::open(path)?),
+            _ if path.is_dir() => Run::open(path)?.into(),
             _ => {
                 let source = Source::read(path)?;
                 let is_json = source.text().trim_start().starts_with(['{', '['])
@@ -49,6 +49,15 @@ impl Target {
             )));
         }
         Ok(target)
+    }
+
+    /// What was read in one of two possible ways, or is otherwise suspect.
+    pub fn warnings(&self) -> Vec<String> {
+        match self {
+            Target::Model(model) => model.warnings().iter().map(ToString::to_string).collect(),
+            Target::Pairs(chain) => chain.graph().warnings().to_vec(),
+            Target::Joint(_) | Target::Run(_) => Vec::new(),
+        }
     }
 
     /// Whether this scan can be analysed exactly. `seed` is that of the planner's trial.
@@ -79,6 +88,6 @@ impl From<PairChain> for Target {
 
 impl From<Run> for Target {
     fn from(run: Run) -> Target {
-        Target::Run(run)
+        Target::Run(Box::new(run))
     }
 }

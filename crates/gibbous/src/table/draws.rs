@@ -5,6 +5,7 @@ use std::path::Path;
 use gibbous_draws::CsvWriter;
 use gibbous_tables::{Law, Method, Route, SampleOptions, Sampler, Table};
 
+use super::check_steps;
 use crate::simplex::{self, PairChain};
 use crate::{Error, Result};
 
@@ -23,7 +24,7 @@ enum Engine {
 impl Draws {
     /// Tables with the margins and structural zeros of `table`.
     pub fn of(table: &Table, options: &SampleOptions) -> Result<Self> {
-        check(options)?;
+        check_steps(options.method == Method::Direct, options.steps)?;
         Ok(Self {
             engine: Engine::General(Sampler::new(table, options)?),
             table: table.clone(),
@@ -33,7 +34,7 @@ impl Draws {
     /// Tables of `rows` by 2 whose rows sum to 2 and columns to `rows`. A chain starts at the table
     /// of ones.
     pub fn narrow(rows: usize, options: &SampleOptions) -> Result<Self> {
-        check(options)?;
+        check_steps(options.method == Method::Direct, options.steps)?;
         let table = Table::new(std::iter::repeat_n([1.0, 1.0], rows))?;
         if options.law.is_whole() {
             return Self::of(&table, options);
@@ -94,13 +95,4 @@ impl Draws {
         self.for_each(draws, |cells| Ok(writer.write(cells)?))?;
         Ok(writer.finish()?)
     }
-}
-
-fn check(options: &SampleOptions) -> Result<()> {
-    let problem = match (options.method, options.steps) {
-        (_, Some(0)) => "steps must be at least 1",
-        (Method::Direct, Some(_)) => "`--steps` is for the chain, but the method is `direct`",
-        _ => return Ok(()),
-    };
-    Err(Error::Options(problem.to_owned()))
 }
