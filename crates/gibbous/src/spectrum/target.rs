@@ -19,7 +19,7 @@ pub enum Target {
     /// A model's posterior.
     Model(Model),
     /// The uniform law on a simplex or on narrow tables, with its chain of pair updates.
-    Pairs(PairChain),
+    Pairs(Box<PairChain>),
     /// Whatever a stored run sampled.
     Run(Box<Run>),
 }
@@ -30,7 +30,7 @@ impl Target {
     pub fn read(target: impl AsRef<Path>, data: &[impl AsRef<Path>], seed: u64) -> Result<Target> {
         let path = target.as_ref();
         let target = match path.to_str().and_then(simplex::target) {
-            Some(chain) => Target::Pairs(chain?),
+            Some(chain) => chain?.into(),
             _ if path.is_dir() => Run::open(path)?.into(),
             _ => {
                 let source = Source::read(path)?;
@@ -82,7 +82,7 @@ impl From<Model> for Target {
 
 impl From<PairChain> for Target {
     fn from(chain: PairChain) -> Target {
-        Target::Pairs(chain)
+        Target::Pairs(Box::new(chain))
     }
 }
 
