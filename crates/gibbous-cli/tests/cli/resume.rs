@@ -146,7 +146,8 @@ fn a_signal_leaves_a_summary_and_a_run_even_without_an_output() {
 #[test]
 fn a_run_that_runs_out_of_room_fails_cleanly_and_resumes() {
     let folder = counts();
-    let sample = format!("{COUNTS} --draws 2000 --checkpoint-every 0.002");
+    // Unthinned, so that the last checkpoint falls just before a draw with redrawn values.
+    let sample = COUNTS.replace("--thin 3", "--collapse z --draws 3000 --checkpoint-every 0");
     let output = Command::new("sh")
         .args([
             "-c",

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use gibbous_draws::{ChainWriter, Checkpoint, RunWriter, Warning};
 use gibbous_sampler::State;
-use gibbous_scan::{Chain, StepError, run_in_parallel, sink_fn};
+use gibbous_scan::{Chain, Position, StepError, run_in_parallel, sink_fn};
 
 use super::goal::{self, Next};
-use super::snapshot::{Snapshot, identity, restore};
+use super::snapshot::{Snapshot, Witness, identity, restore};
 use super::{Fit, Sampler};
 use crate::{Error, Options, Progress, Result};
 
@@ -171,27 +171,13 @@ impl<'a> Job<'a> {
             if chain.iteration() >= total || self.progress.is_cancelled() {
                 break;
             }
-            file.flush()?;
-            let began = Instant::now();
-            let mut sampling = Duration::ZERO;
-            self.save(place, &mut chain, &mut file, |chain, file| {
-                let began = Instant::now();
-                self.advance(place, chain, file, 1, u64::MAX)?;
-                sampling = began.elapsed();
-                Ok(())
-            })?;
+            let cost = self.save(place, &mut chain, &mut file, true)?;
             // The lesser of two, so that one stall of the disk does not put off the next for hours.
-            let cost = began.elapsed().saturating_sub(sampling);
             wait = INTERVAL.max(cost.min(last_cost) * WORK_PER_CHECKPOINT);
             last_cost = cost;
         }
         let (is_finished, warnings) = (chain.iteration() >= total, self.warnings(&chain));
-        file.flush()?;
-        self.save(place, &mut chain, &mut file, |chain, _| {
-            Ok(chain
-                .advance(self.sampler.plan.scan(), 1, &mut ())
-                .map(drop)?)
-        })?;
+        self.save(place, &mut chain, &mut file, false)?;
         file.finish(warnings)?;
         Ok(is_finished)
     }
@@ -205,13 +191,8 @@ impl<'a> Job<'a> {
         iterations: u64,
         due: u64,
     ) -> Result<()> {
-        let (monitor, thin) = (&self.sampler.monitor, self.options.thin);
         let mut sink = sink_fn(|state: &mut State, at| {
-            if at.kept(thin) {
-                file.push(monitor.row(state, at.output_key()))
-                    .map_err(StepError::new)?;
-            }
-            self.progress.record(place, at.iteration + 1);
+            self.record(place, file, state, at)?;
             Ok(
                 if self.progress.is_cancelled() || self.clock.load(Relaxed) >= due {
                     ControlFlow::Break(())
@@ -224,18 +205,48 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Saves a chain whose draws are flushed, with a witness of the one iteration that `step` runs.
+    #[inline]
+    fn record(
+        &self,
+        place: usize,
+        file: &mut ChainWriter,
+        state: &mut State,
+        at: &Position,
+    ) -> std::result::Result<(), StepError> {
+        if at.kept(self.options.thin) {
+            let row = self.sampler.monitor.row(state, at.output_key());
+            file.push(row).map_err(StepError::new)?;
+        }
+        self.progress.record(place, at.iteration + 1);
+        Ok(())
+    }
+
+    /// Saves a chain with a witness of its next iteration, which counts only if the chain `goes_on`.
+    /// Returns the time that saving took.
     fn save(
         &self,
         place: usize,
         chain: &mut Chain<State>,
         file: &mut ChainWriter,
-        step: impl FnOnce(&mut Chain<State>, &mut ChainWriter) -> Result<()>,
-    ) -> Result<()> {
+        goes_on: bool,
+    ) -> Result<Duration> {
+        file.flush()?;
+        let began = Instant::now();
         let (draws, snapshot) = (file.written(), Snapshot::of(chain)?);
-        step(chain, file)?;
-        let state = snapshot.seal(identity(self.writer.manifest(), place), chain)?;
-        Ok(file.save(&Checkpoint { draws, state })?)
+        let encoding = began.elapsed();
+        let mut next = None;
+        let mut sink = sink_fn(|state: &mut State, at| {
+            next = Some((Instant::now(), Witness::of(state)));
+            if goes_on {
+                self.record(place, file, state, at)?;
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        chain.advance(self.sampler.plan.scan(), 1, &mut sink)?;
+        let (stepped, witness) = next.expect("every iteration reaches the sink");
+        let state = snapshot.seal(identity(self.writer.manifest(), place), witness)?;
+        file.save(&Checkpoint { draws, state })?;
+        Ok(encoding + stepped.elapsed())
     }
 
     fn warnings(&self, chain: &Chain<State>) -> Vec<Warning> {

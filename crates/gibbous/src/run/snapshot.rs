@@ -20,14 +20,15 @@ struct Header<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Witness {
+pub(super) struct Witness {
     checksum: u64,
     sum: f64,
 }
 
 impl Witness {
-    fn of(chain: &Chain<State>) -> Self {
-        let values = chain.state.values();
+    /// Of a state that no monitor has seen yet: one writes its redrawn values into it.
+    pub(super) fn of(state: &State) -> Self {
+        let values = state.values();
         let bytes: Vec<_> = values.iter().map(|value| value.to_le_bytes()).collect();
         let finite = values.iter().filter(|value| value.is_finite());
         Self {
@@ -66,12 +67,12 @@ impl Snapshot {
         encode(chain).map(Self)
     }
 
-    pub(super) fn seal(self, run: u64, next: &Chain<State>) -> Result<Vec<u8>, StepError> {
+    pub(super) fn seal(self, run: u64, next: Witness) -> Result<Vec<u8>, StepError> {
         let mut bytes = encode(&Header {
             version: VERSION,
             simd: gibbous_simd::level_name(),
             run,
-            next: Witness::of(next),
+            next,
         })?;
         bytes.extend(self.0);
         Ok(bytes)
@@ -101,7 +102,7 @@ pub(super) fn restore(
     }
     let mut trial = chain.clone();
     trial.advance(plan.scan(), 1, &mut ()).or(Err(UNREADABLE))?;
-    let (found, expected) = (Witness::of(&trial), header.next);
+    let (found, expected) = (Witness::of(&trial.state), header.next);
     // Another CPU's rounding can tip a decision, after which the values are far apart.
     let only_the_cpu_differs =
         header.version == VERSION && header.simd != gibbous_simd::level_name();
