@@ -10,7 +10,7 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct Run {
     path: PathBuf,
-    manifest: Manifest,
+    manifest: Box<Manifest>,
     chains: Vec<Chain>,
 }
 
@@ -56,7 +56,7 @@ impl Run {
         number_distinctly(&mut chains);
         Ok(Self {
             path: first_path.to_owned(),
-            manifest: first.ok_or(Error::NoRuns)?,
+            manifest: Box::new(first.ok_or(Error::NoRuns)?),
             chains,
         })
     }
