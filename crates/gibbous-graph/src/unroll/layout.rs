@@ -23,6 +23,8 @@ impl Unroller<'_> {
             self.relation = Some(relation);
             self.counters.clear();
             self.turns[relation] = Default::default();
+            let mut count = self.instance_count;
+            self.count_turns(relation, &mut count)?;
             self.list_turns(relation)?;
         }
         if !self.blockers.is_empty() {
@@ -71,6 +73,27 @@ impl Unroller<'_> {
         }
     }
 
+    /// Refuses nested loops that are too long before any memory is spent on their turns.
+    fn count_turns(&mut self, relation: usize, count: &mut usize) -> Attempt<()> {
+        let loops = &self.block.relations[relation].loops;
+        let Some(next) = loops.get(self.counters.len()) else {
+            return Ok(());
+        };
+        let Some(values) = self.past_blockers(|unroller| unroller.loop_values(&next.range))? else {
+            return Ok(());
+        };
+        if self.counters.len() + 1 == loops.len() {
+            *count += values.len();
+            return self.check_size(*count as f64, next.range.span).map(drop);
+        }
+        for value in values {
+            self.counters.push(value);
+            self.count_turns(relation, count)?;
+            self.counters.pop();
+        }
+        Ok(())
+    }
+
     fn list_turns(&mut self, relation: usize) -> Attempt<()> {
         let Some(next) = self.block.relations[relation]
             .loops
@@ -84,8 +107,6 @@ impl Unroller<'_> {
         let Some(values) = self.past_blockers(|unroller| unroller.loop_values(&next.range))? else {
             return Ok(());
         };
-        let so_far = self.instance_count + self.turns[relation].progress.len();
-        self.check_size((so_far + values.len()) as f64, next.range.span)?;
         for value in values {
             self.counters.push(value);
             self.list_turns(relation)?;

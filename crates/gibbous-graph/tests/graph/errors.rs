@@ -48,3 +48,10 @@ fn errors_say_where_and_what() {
         }
     }
 }
+
+#[test]
+fn loops_that_are_too_long_only_together_are_refused() {
+    let text = "model { for (i in 1:100000) { for (j in 1:100000) { x[i, j] ~ dnorm(0, 1) } } }";
+    let error = try_compile(text, "").unwrap_err().to_string();
+    assert!(error.contains("larger than the limit"), "{error}");
+}
