@@ -3,6 +3,7 @@
 mod bars;
 mod commands;
 mod heap;
+mod inputs;
 mod problem;
 mod signals;
 mod watch;

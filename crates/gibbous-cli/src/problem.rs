@@ -6,7 +6,7 @@ use clap::Args;
 use gibbous::scan::{self, ParseError, Request, Scan, Selector};
 use gibbous::{Model, Options, Result};
 
-use crate::complain;
+use crate::inputs::warn;
 
 /// What sampling and planning both need.
 #[derive(Args)]
@@ -54,16 +54,9 @@ impl Problem {
     }
 }
 
-pub(crate) fn warn_of(model: &Model) {
-    model
-        .warnings()
-        .iter()
-        .for_each(|warning| complain(format_args!("warning: {warning}")));
-}
-
 /// The model, and the options that concern planning.
 pub(crate) fn load(problem: Problem, seed: u64) -> Result<(Model, Options)> {
     let model = Model::read(&problem.model, &problem.data, seed)?;
-    warn_of(&model);
+    warn(model.warnings());
     Ok((model, problem.options(seed)))
 }

@@ -7,7 +7,7 @@ use gibbous::mixing::{self, Settings};
 use gibbous::spectrum::{self, Target};
 use gibbous::{Data, Options, Result};
 
-use super::table::{spare_inputs, warn};
+use crate::inputs::{spare_inputs, warn};
 use crate::problem::Problem;
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use gibbous::simplex::{self, PairChain};
 use gibbous::{Error, Result};
 
-use super::table::{spare_inputs, warn};
+use crate::inputs::{spare_inputs, warn};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Method {

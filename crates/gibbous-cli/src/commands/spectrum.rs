@@ -8,7 +8,7 @@ use gibbous::scan::{self, Request, Scan};
 use gibbous::spectrum::{self, Method, Options, Target};
 use serde_json::json;
 
-use super::table::{spare_inputs, warn};
+use crate::inputs::{spare_inputs, warn};
 use crate::problem::{Selectors, selectors};
 
 #[derive(Args)]

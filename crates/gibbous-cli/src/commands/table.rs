@@ -1,6 +1,6 @@
 //! `gibbous table`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -12,6 +12,7 @@ use gibbous::table::{
 use gibbous::{Error, Result, fresh_seed};
 
 use crate::complain;
+use crate::inputs::{spare_inputs, warn};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -156,33 +157,5 @@ impl Common {
         )?;
         warn(&warnings);
         Ok(table)
-    }
-}
-
-/// Refuses an `output` that is one of the `inputs`, which may be given as `simplex:FILE`.
-pub(super) fn spare_inputs<'a>(
-    flag: &str,
-    output: Option<&Path>,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let Some(output) = output.and_then(|path| path.canonicalize().ok()) else {
-        return Ok(());
-    };
-    let is_output = |input: &&PathBuf| {
-        let graph = input
-            .to_str()
-            .and_then(|text| text.strip_prefix("simplex:"));
-        let file = graph.map_or(input.as_path(), Path::new);
-        file.canonicalize().is_ok_and(|file| file == output)
-    };
-    inputs.into_iter().find(is_output).map_or(Ok(()), |input| {
-        let problem = format!("`{flag}` would replace the input `{}`", input.display());
-        Err(Error::Options(problem))
-    })
-}
-
-pub(super) fn warn(warnings: &[String]) {
-    for warning in warnings {
-        complain(format_args!("warning: {warning}"));
     }
 }

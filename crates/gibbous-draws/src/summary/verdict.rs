@@ -54,7 +54,7 @@ impl ProblemKind {
                 "More draws will not help: update it in a block with the nodes that pin it down"
             }
             Self::Warning => "Try a longer warm-up, tighter priors or another parameterisation",
-            Self::Unfinished => "Let it finish, or run it again",
+            Self::Unfinished => "Let it finish, or continue it with `gibbous resume`",
             Self::TooFewDraws | Self::LowEss => "Take more draws",
             Self::HighRHat => {
                 "Take a longer warm-up and more draws; if that fails, look for several modes or an unidentified parameter"
