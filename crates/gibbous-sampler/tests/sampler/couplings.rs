@@ -1,11 +1,11 @@
 //! Each coupled copy moves as the scan does, and copies meet and stay together.
 
+use gibbous_check::paired_p_value;
 use gibbous_coupling::CoupledStep;
 use gibbous_sampler::{CoupledPlan, Plan, State};
 use gibbous_scan::{Context, Key, Step};
 
 use crate::harness::ALPHA;
-use crate::paired;
 use crate::setup::{SEED, collapsed_plan, data, plan, warmed_up};
 
 const REPLICATES: u64 = 2000;
@@ -47,7 +47,7 @@ fn p_value(
             }
         }
     }
-    let least = samples.iter().map(|sample| paired::p_value(sample));
+    let least = samples.iter().map(|sample| paired_p_value(sample));
     least.fold(1.0, f64::min) * samples.len() as f64
 }
 

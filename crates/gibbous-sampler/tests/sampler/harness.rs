@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use gibbous_check::paired_p_value;
 use gibbous_graph::Model;
 use gibbous_math::Key;
 use gibbous_sampler::{Columns, Plan, State};
 use gibbous_scan::{Chain, Selector, Step, parse_selectors};
 use gibbous_syntax::{Array, Data};
 
-use crate::paired;
 use crate::setup::{SEED, collapsed_plan, compile, data, ln_joint, plan};
 
 /// A correct kernel fails its case on one seed in a million: never reseed to pass.
@@ -258,7 +258,7 @@ fn p_value(before: &[Vec<f64>], after: &[Vec<f64>]) -> f64 {
             .zip(after)
             .map(|(a, b)| [a[k], b[k]])
             .collect();
-        paired::p_value(&pairs)
+        paired_p_value(&pairs)
     };
     count as f64 * (0..count).map(of_statistic).fold(1.0, f64::min)
 }

@@ -19,7 +19,6 @@ mod labels;
 mod large_sites;
 mod near_misses;
 mod normal_blocks;
-mod paired;
 mod patterns;
 mod planner;
 mod refusals;

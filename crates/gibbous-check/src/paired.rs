@@ -1,9 +1,16 @@
 //! A test that a statistic has the same law before and after an update.
 
+/// Single precision keeps rounding error from ranking what is really constant.
+pub(crate) fn rounded(x: f64) -> f32 {
+    if x.is_nan() {
+        f32::NEG_INFINITY
+    } else {
+        x as f32 + 0.0
+    }
+}
+
 /// Mid-ranks among all the values, scaled to lie from -1 to 1.
 fn centred_ranks(pairs: &[[f64; 2]]) -> Vec<[f64; 2]> {
-    // Single precision keeps rounding error from ranking what is really constant.
-    let rounded = |x: f64| x as f32 + 0.0;
     let mut sorted: Vec<_> = pairs.as_flattened().iter().map(|&x| rounded(x)).collect();
     sorted.sort_unstable_by(f32::total_cmp);
     let rank = |x: f64| {
@@ -18,7 +25,7 @@ fn centred_ranks(pairs: &[[f64; 2]]) -> Vec<[f64; 2]> {
 ///
 /// The tail bound on the self-normalised sum is exact for a reversible kernel (Efron 1969, JASA 64,
 /// 1278-1302), and holds in large samples for any invariant one.
-pub(crate) fn p_value(pairs: &[[f64; 2]]) -> f64 {
+pub fn paired_p_value(pairs: &[[f64; 2]]) -> f64 {
     let ranks = centred_ranks(pairs);
     let of_power = |power: i32| {
         let changes = ranks
