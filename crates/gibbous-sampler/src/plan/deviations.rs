@@ -175,7 +175,8 @@ fn endangered(plan: &Plan, effects: &[u32], seed: u64) -> Option<Vec<usize>> {
         let jumps = rows
             .iter()
             .map(|row| (row[2 * k + 1] - rows[0][2 * k + 1]).powi(2));
-        has_failed || most * jumps.sum::<f64>() / DRAWS as f64 > RISKY_RATIO
+        // A trial that rounding has stuck shows no variance, but still a huge precision.
+        has_failed || most > SUSPECT_RATIO || most * jumps.sum::<f64>() / DRAWS as f64 > RISKY_RATIO
     };
     let found = (0..effects.len()).filter(|&k| is_endangered(k));
     Some(found.map(|k| model.factor(effects[k]).statement).collect())

@@ -56,6 +56,20 @@ fn a_scale_that_may_be_tiny() {
 }
 
 #[test]
+fn a_scale_that_is_surely_tiny() {
+    let model = |effect| {
+        format!(
+            "mu ~ dnorm(1, 1) tau ~ dgamma(4, 1.0E-13) for (i in 1:10) {{ {effect} y[i] ~ dbin(ilogit(b[i]), 10) }}"
+        )
+    };
+    check(
+        &model("b[i] ~ dnorm(mu, tau)"),
+        &model("e[i] ~ dnorm(0, 1) b[i] <- mu + e[i] / sqrt(tau)"),
+        "mu, tau",
+    );
+}
+
+#[test]
 fn a_random_walk_that_may_be_flat() {
     let model = |effect| {
         format!(
