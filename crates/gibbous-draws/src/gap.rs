@@ -17,14 +17,19 @@ const DRAWS_PER_EFFECTIVE: f64 = 16.0;
 /// few draws, as far as the chain is slow enough for that, and then the last.
 pub fn estimate_gap(run: &Run) -> Result<Estimate> {
     let (chains, draws) = run.started_chains();
+    check_length(draws)?;
+    from_rows(run, &summarise(run.columns(), &chains, draws)?)
+}
+
+pub(crate) fn check_length(draws: usize) -> Result<()> {
     if draws < LEAST_DRAWS {
         let (found, needed) = (draws, LEAST_DRAWS);
         return Err(gibbous_gap::Error::TooFewDraws { found, needed }.into());
     }
-    from_rows(run, &summarise(run.columns(), &chains, draws)?)
+    Ok(())
 }
 
-/// The same, given a row for every column.
+/// The estimate, given a row for every column.
 pub(crate) fn from_rows(run: &Run, rows: &[Row]) -> Result<Estimate> {
     let (chains, draws) = run.started_chains();
     let holds_nan = |row: &Row| row.statistics.ess_bulk.is_nan();

@@ -49,6 +49,14 @@ impl Axis {
         Self { range, ticks }
     }
 
+    /// Drops ticks until their labels fit side by side in this many characters.
+    pub(crate) fn fitting(mut self, characters: usize) -> Self {
+        let fit = (characters / (self.longest_label() + 1)).max(2);
+        let stride = self.ticks.len().div_ceil(fit).max(1);
+        self.ticks = self.ticks.into_iter().step_by(stride).collect();
+        self
+    }
+
     pub(crate) fn longest_label(&self) -> usize {
         let lengths = self.ticks.iter().map(|(_, label)| label.chars().count());
         lengths.max().unwrap_or(0)

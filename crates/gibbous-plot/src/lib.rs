@@ -26,6 +26,7 @@ pub struct Chart {
     y_label: String,
     log_x: bool,
     log_y: bool,
+    y_covers: Vec<f64>,
     size: (u32, u32),
     series: Vec<Series>,
 }
@@ -39,6 +40,7 @@ impl Chart {
             y_label: String::new(),
             log_x: false,
             log_y: false,
+            y_covers: Vec::new(),
             size: (720, 440),
             series: Vec::new(),
         }
@@ -61,6 +63,12 @@ impl Chart {
 
     pub fn log_y(mut self) -> Self {
         self.log_y = true;
+        self
+    }
+
+    /// Widens the y axis, if need be, to reach from `low` to `high`.
+    pub fn y_covers(mut self, low: f64, high: f64) -> Self {
+        self.y_covers = vec![low, high];
         self
     }
 
@@ -162,6 +170,22 @@ mod tests {
         let svg = chart.svg();
         assert_eq!(svg.matches("<circle").count(), 2);
         assert!(svg.contains("\n1e-6\n") && svg.contains("\n0.001\n"));
+    }
+
+    #[test]
+    fn a_narrow_chart_has_fewer_labels_and_covers_what_it_is_told_to() {
+        let line = Series::line("", [(0.001_11, 1.0), (0.001_18, 1.1)]);
+        let chart = Chart::new("").y_covers(0.0, 2.0).series(line);
+        let labels = |width| {
+            chart
+                .clone()
+                .size(width, 300)
+                .svg()
+                .matches("\n0.001")
+                .count()
+        };
+        assert!(labels(720) >= 7 && (2..=4).contains(&labels(300)));
+        assert!(chart.svg().contains("\n0\n") && chart.svg().contains("\n2\n"));
     }
 
     #[test]

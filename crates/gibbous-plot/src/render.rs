@@ -60,16 +60,19 @@ fn draw(chart: &Chart, page: &Area) -> Drawn {
     let placed = |series: &Series| series.points.iter().map(place).collect::<Vec<_>>();
     let placed: Vec<_> = chart.series.iter().map(placed).collect();
     let all = || placed.iter().flatten().flatten();
-    let x_axis = Axis::covering(all().map(|at| at.0), chart.log_x);
-    let y_axis = Axis::covering(all().map(|at| at.1), chart.log_y);
+    let covered = (chart.y_covers.iter()).filter_map(|&y| position(y, chart.log_y));
+    let y_axis = Axis::covering(all().map(|at| at.1).chain(covered), chart.log_y);
     let room = |label: &str| if label.is_empty() { 0 } else { 20 * ZOOM };
     let y_ticks = y_axis.longest_label() as i32 * CHARACTER;
+    let left = 12 * ZOOM + y_ticks + room(&chart.y_label);
+    let characters = (page.dim_in_pixel().0 as i32 - left - 30 * ZOOM).max(0) / CHARACTER;
+    let x_axis = Axis::covering(all().map(|at| at.0), chart.log_x).fitting(characters as usize);
     let mut plot = ChartBuilder::on(page)
         .margin(8 * ZOOM)
         .margin_top(top)
         .margin_right(22 * ZOOM)
         .x_label_area_size(22 * ZOOM + room(&chart.x_label))
-        .y_label_area_size(12 * ZOOM + y_ticks + room(&chart.y_label))
+        .y_label_area_size(left)
         .build_cartesian_2d(x_axis, y_axis)?;
     plot.configure_mesh()
         .max_light_lines(0)

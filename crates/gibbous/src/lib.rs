@@ -26,6 +26,7 @@ pub mod mixing;
 mod model;
 mod options;
 mod progress;
+pub mod report;
 mod run;
 mod sample;
 pub mod simplex;

@@ -3,6 +3,7 @@
 mod export;
 mod mixing;
 mod plan;
+mod report;
 mod resume;
 mod sample;
 mod simplex;
@@ -27,6 +28,8 @@ pub(crate) enum Command {
     Summary(summary::Arguments),
     /// Write the draws of stored runs as CSV, Parquet or CODA files
     Export(export::Arguments),
+    /// Write stored runs as one HTML page, with the verdict, the summary and plots
+    Report(report::Arguments),
     /// Show the scan that would run, and why
     Plan(plan::Arguments),
     /// Measure how fast a scan converges, compare scans, or find a better one
@@ -46,6 +49,7 @@ impl Command {
             Self::Resume(arguments) => resume::run(&arguments),
             Self::Summary(arguments) => summary::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
+            Self::Report(arguments) => report::run(&arguments),
             Self::Plan(arguments) => plan::run(arguments),
             Self::Spectrum(arguments) => spectrum::run(arguments),
             Self::Mixing(arguments) => mixing::run(arguments),

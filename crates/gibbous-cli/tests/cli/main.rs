@@ -2,6 +2,7 @@
 
 mod failures;
 mod mixing;
+mod report;
 mod results;
 mod resume;
 mod simplex;

@@ -5,6 +5,7 @@ mod rows;
 mod table;
 mod verdict;
 
+use gibbous_gap::Estimate;
 use serde::Serialize;
 
 pub use rows::Row;
@@ -69,6 +70,21 @@ impl Summary {
             warnings,
             verdict,
         })
+    }
+
+    /// What [`estimate_gap`](crate::estimate_gap) gives for the run that this summarises, without
+    /// reading it all again.
+    pub fn gap(&self, run: &Run) -> Result<Estimate> {
+        if let Some(estimate) = &self.verdict.gap {
+            return Ok(estimate.clone());
+        }
+        gap::check_length(self.draws)?;
+        let (mut monitored, mut watched) = (self.rows.iter(), self.watched.iter());
+        let rows = run.columns().iter().filter_map(|column| match column.role {
+            Role::Monitored => monitored.next(),
+            Role::Watched => watched.next(),
+        });
+        gap::from_rows(run, &rows.cloned().collect::<Vec<_>>())
     }
 }
 

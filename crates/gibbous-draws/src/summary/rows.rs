@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::limits::Limits;
 use crate::diagnostics::{NormalScores, Workspace};
 use crate::{Chain, Column, Result, Statistics};
 
@@ -52,6 +53,22 @@ impl Row {
             statistics,
             non_finite,
             motion,
+        }
+    }
+
+    /// Whether every draw of every chain is the same.
+    pub fn is_constant(&self) -> bool {
+        self.motion == Motion::Constant
+    }
+
+    /// How many times over the nearer plain limit, on R-hat or ESS, it is in a run of `chains`.
+    /// Infinite if it is stuck or not finite, and negative for a constant.
+    pub fn badness(&self, chains: usize) -> f64 {
+        match self.motion {
+            _ if self.non_finite > 0 => f64::INFINITY,
+            Motion::Stuck => f64::INFINITY,
+            Motion::Constant => -1.0,
+            Motion::Varying => Limits::plain(chains).excess(self).max(0.0),
         }
     }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::limits::Limits;
 use super::rows::{Motion, Row};
 use super::{Summary, counted};
 
@@ -17,48 +16,61 @@ const WORST_ROWS: usize = 10;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (chains, draws) = (
-            counted(self.chains as u64, "chain"),
-            counted(self.draws as u64, "draw"),
-        );
-        writeln!(
-            f,
-            "{}: {chains} of {draws}, seed {}\n",
-            self.model, self.seed
-        )?;
+        writeln!(f, "{}\n", self.heading())?;
         if self.draws > 0 && !self.rows.is_empty() {
             self.write_table(f)?;
             writeln!(f)?;
         }
-        for note in &self.notes {
-            writeln!(f, "Note: {note}")?;
+        for remark in self.remarks() {
+            writeln!(f, "{remark}")?;
         }
+        write!(f, "{}", self.verdict)
+    }
+}
+
+impl Row {
+    /// The headings of [`Row::cells`]. The name has none.
+    pub const HEADINGS: [&str; 12] = HEADINGS;
+
+    /// The name, and the figures with the digits that their spread supports.
+    pub fn cells(&self) -> [String; 12] {
+        cells(self)
+    }
+}
+
+impl Summary {
+    /// The model, the size of the run and the seed, on one line.
+    pub fn heading(&self) -> String {
+        let (chains, draws) = (
+            counted(self.chains as u64, "chain"),
+            counted(self.draws as u64, "draw"),
+        );
+        format!("{}: {chains} of {draws}, seed {}", self.model, self.seed)
+    }
+
+    /// A line for each note, and for each warning with the chains that gave it.
+    pub fn remarks(&self) -> Vec<String> {
         let mut merged = BTreeMap::<&str, (Vec<String>, u64)>::new();
         for raised in &self.warnings {
             let (chains, count) = merged.entry(&raised.warning.message).or_default();
             chains.push(raised.chain.to_string());
             *count = count.saturating_add(raised.warning.count);
         }
-        for (message, (chains, count)) in merged {
+        let warnings = merged.into_iter().map(|(message, (chains, count))| {
             let noun = if chains.len() == 1 { "chain" } else { "chains" };
-            writeln!(
-                f,
-                "Warning: {noun} {}: {message} ({})",
-                chains.join(", "),
-                counted(count, "time")
-            )?;
-        }
-        write!(f, "{}", self.verdict)
+            let (chains, times) = (chains.join(", "), counted(count, "time"));
+            format!("Warning: {noun} {chains}: {message} ({times})")
+        });
+        let notes = self.notes.iter().map(|note| format!("Note: {note}"));
+        notes.chain(warnings).collect()
     }
-}
 
-impl Summary {
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let whole = f.alternate() || self.rows.len() <= MAX_ROWS;
         let (first, rest) = self
             .rows
             .split_at(if whole { self.rows.len() } else { FIRST_ROWS });
-        let worst = worst_rows(rest, Limits::plain(self.chains));
+        let worst = worst_rows(rest, self.chains);
         let mut lines = vec![HEADINGS.map(String::from)];
         lines.extend(first.iter().chain(worst).map(cells));
         let widths: [usize; 12] = std::array::from_fn(|column| {
@@ -90,15 +102,9 @@ impl Summary {
     }
 }
 
-fn worst_rows(rows: &[Row], limits: Limits) -> Vec<&Row> {
-    let badness = |row: &Row| match row.motion {
-        _ if row.non_finite > 0 => f64::INFINITY,
-        Motion::Stuck => f64::INFINITY,
-        Motion::Constant => -1.0,
-        Motion::Varying => limits.excess(row).max(0.0),
-    };
+fn worst_rows(rows: &[Row], chains: usize) -> Vec<&Row> {
     let mut worst: Vec<&Row> = rows.iter().collect();
-    worst.sort_by(|a, b| badness(b).total_cmp(&badness(a)));
+    worst.sort_by(|a, b| b.badness(chains).total_cmp(&a.badness(chains)));
     worst.truncate(WORST_ROWS);
     worst
 }
