@@ -21,6 +21,7 @@
 //! yourself, make a [`Plan`] with [`plan`]. To write a sampler of your own, implement
 //! [`scan::Step`].
 
+pub mod check;
 mod error;
 pub mod mixing;
 mod model;

@@ -1,5 +1,6 @@
 //! The commands. Each module holds one command's arguments and returns its text.
 
+mod check;
 mod export;
 mod mixing;
 mod plan;
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Report(report::Arguments),
     /// Show the scan that would run, and why
     Plan(plan::Arguments),
+    /// Test that a scan leaves a model's posterior invariant
+    Check(check::Arguments),
     /// Measure how fast a scan converges, compare scans, or find a better one
     Spectrum(spectrum::Arguments),
     /// Bound how many iterations a chain needs
@@ -49,6 +52,7 @@ impl Command {
             Self::Resume(arguments) => resume::run(&arguments),
             Self::Summary(arguments) => summary::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
+            Self::Check(arguments) => check::run(arguments),
             Self::Report(arguments) => report::run(&arguments),
             Self::Plan(arguments) => plan::run(arguments),
             Self::Spectrum(arguments) => spectrum::run(arguments),
