@@ -60,7 +60,7 @@ pub(crate) fn describe(
         .iter()
         .map(|loading| loading.name.as_str())
         .collect();
-    let members = selectors(&gathered(&names)).filter(|_| has_nodes && names.len() > 1);
+    let members = selectors(&block_of(&loadings)).filter(|_| has_nodes && names.len() > 1);
     let block = members.map(|members| Request::Block {
         method: None,
         members,
@@ -122,6 +122,23 @@ fn gathered<'a>(names: &[&'a str]) -> Vec<&'a str> {
     gathered
 }
 
+/// A scale is held back by all its effects, although the sizes of only a few may stand out.
+fn block_of(loadings: &[Loading]) -> Vec<&str> {
+    let is_effect = |name: &str| {
+        let mut spreads = loadings.iter().filter(|loading| loading.is_spread);
+        spreads.any(|loading| variable_of(&loading.name) == variable_of(name))
+    };
+    let names = loadings.iter().map(|loading| loading.name.as_str());
+    let widened = names.map(|name| {
+        if is_effect(name) {
+            variable_of(name)
+        } else {
+            name
+        }
+    });
+    gathered(&widened.collect::<Vec<_>>())
+}
+
 /// Such as `a with b and the size of c`.
 fn phrase(loadings: &[&Loading]) -> String {
     let mut names = Vec::new();
@@ -179,4 +196,25 @@ fn with_block(scan: &Scan<Request>, block: Request) -> Scan<Request> {
         _ => vec![scan.clone()],
     };
     Scan::cycle([Scan::Step(block)].into_iter().chain(rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_size_of_one_effect_puts_them_all_in_the_block() {
+        let loadings = [
+            ("sd", false),
+            ("b[3]", true),
+            ("b[5]", false),
+            ("a[2]", false),
+        ]
+        .map(|(name, is_spread)| Loading {
+            name: name.to_owned(),
+            correlation: 0.5,
+            is_spread,
+        });
+        assert_eq!(block_of(&loadings), ["sd", "b", "a[2]"]);
+    }
 }
