@@ -6,6 +6,19 @@ use gibbous_math::Space;
 
 use super::chart::{Bounds, scalar_bounds};
 
+/// Where a node lives and, if that is the real line, its bounds.
+fn domain(
+    model: &Model,
+    node: u32,
+    kind: Bounds,
+    copier: &mut Copier,
+) -> (Space, [Option<Value>; 2]) {
+    match model.space(node) {
+        Space::Real => (Space::Real, scalar_bounds(model, node, kind, copier)),
+        space => (space, [None; 2]),
+    }
+}
+
 /// A node's unknowns at coordinates `u`, and the log of the Jacobian.
 pub(super) fn to_values(
     model: &Model,
@@ -14,12 +27,7 @@ pub(super) fn to_values(
     u: &[Value],
     copier: &mut Copier,
 ) -> (Vec<Value>, Value) {
-    let space = model.space(node);
-    let bounds = if space == Space::Real {
-        scalar_bounds(model, node, kind, copier)
-    } else {
-        [None; 2]
-    };
+    let (space, bounds) = domain(model, node, kind, copier);
     let graph = &mut copier.target;
     match (space, bounds) {
         // Each coordinate breaks a share off what is left.
@@ -79,12 +87,7 @@ pub(super) fn to_coordinates(
     x: &[Value],
     copier: &mut Copier,
 ) -> Vec<Value> {
-    let space = model.space(node);
-    let bounds = if space == Space::Real {
-        scalar_bounds(model, node, kind, copier)
-    } else {
-        [None; 2]
-    };
+    let (space, bounds) = domain(model, node, kind, copier);
     let graph = &mut copier.target;
     let free = &x[..x.len() - 1];
     match space {
