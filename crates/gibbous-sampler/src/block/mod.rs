@@ -13,11 +13,14 @@ mod flips;
 mod hamiltonian;
 mod lower;
 mod metric;
+mod normal;
 mod normal_like;
 mod scales;
 mod scattered;
+mod smooth;
 mod sparsity;
 mod transform;
+mod whitened;
 mod workspace;
 
 use std::borrow::Cow;
@@ -26,8 +29,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use gibbous_expr::Id;
 use gibbous_graph::{Model, Reach};
-use gibbous_math::Stream;
-use gibbous_math::special::LN_SQRT_2PI;
 use gibbous_scan::{Context, Footprint};
 use serde::{Deserialize, Serialize};
 
@@ -37,30 +38,16 @@ use self::copula::Copula;
 pub(crate) use self::coupled::ADDED_SPREAD;
 use self::field::{Curvature, Curved, Field};
 pub(crate) use self::flips::{FlipBuffers, FlipDesign, FlipTuning, Flips, Share, find_switches};
-use self::hamiltonian::{Dynamics, Terrain, slice_on_ellipse};
+use self::hamiltonian::Dynamics;
 pub(crate) use self::lower::check_normal;
-use self::metric::{Learner, Window};
+use self::metric::Window;
 pub(crate) use self::normal_like::precision_of;
-use self::scales::{Point, ScaleMoves, Surface};
+use self::scales::{Point, ScaleMoves};
 pub(crate) use self::workspace::Workspace;
-use self::workspace::dot;
 use crate::algebra::Refusal;
 use crate::kernel::{Coupling, ExactKernel, Kernel, Turn};
 use crate::select::is_top_level;
-use crate::state::{Scratch, StepState};
-
-const ELLIPSE_CHANCE: f64 = 0.01;
-/// A copula is fitted with the curvature of each window from this update on.
-const FIRST_COPULA: u64 = 200;
-/// One trajectory in this many does without the copula, whose tails may be too light.
-const PLAIN_ODDS: usize = 16;
-/// A marginal density from sufficient statistics is a small difference of large terms. With terms
-/// beyond this, too few digits are left.
-const LARGEST_SAFE_TERMS: f64 = 1e11;
-/// Beyond this, rounding is the likely reason that a precision matrix needed repair.
-const LARGEST_RESOLVED_TERMS: f64 = 1e14;
-/// The operations of an iteration that no kernel sees: recording the draw, and its share of set-up.
-const ITERATION_OVERHEAD: f64 = 600.0;
+use crate::state::StepState;
 
 /// What a block is made of. Nodes are in increasing order.
 #[derive(Clone, Debug)]
@@ -191,292 +178,12 @@ impl Block {
         50.0 + field.chart.cost() + solve + 2.0 * field.dimension() as f64 + motion
     }
 
-    /// Moves the scales from a point where the log density of the block, or of its marginal, is
-    /// `height`. Returns the same at the new point.
-    fn move_scales(
-        &self,
-        values: &mut [f64],
-        tuning: &mut Tuning,
-        work: &mut Workspace,
-        height: f64,
-        update: Option<u64>,
-        rng: &mut Stream,
-    ) -> f64 {
-        let mut point = Point::from_elem(0.0, self.scales.dimension());
-        if point.is_empty() {
-            return height;
-        }
-        self.scales.read(values, &mut work.memory, &mut point);
-        let Some(ln_jacobian) = self.scales.visit(&point, values, &mut work.memory) else {
-            return height;
-        };
-        let overhead = update.map_or(0.0, |_| {
-            0.5 + (ITERATION_OVERHEAD + self.field_cost(&tuning.dynamics)) / self.visit_cost()
-        });
-        let start = if height.is_finite() {
-            height + ln_jacobian - work.frame.ln_det
-        } else {
-            f64::MIN
-        };
-        let kept = self
-            .scales
-            .slots
-            .iter()
-            .map(|&slot| values[slot as usize])
-            .collect();
-        let mut surface = Whitened {
-            block: self,
-            values,
-            curvature: &tuning.curvature,
-            work,
-            kept,
-            height,
-            tried_height: height,
-        };
-        tuning
-            .scales
-            .update(&point, start, &mut surface, update, overhead, rng);
-        let Whitened { kept, height, .. } = surface;
-        self.scales
-            .slots
-            .iter()
-            .zip(kept)
-            .for_each(|(&slot, x)| values[slot as usize] = x);
-        work.evaluator.reset();
-        height
-    }
-
-    /// The log density of a normal field at its mode, in the present frame or the spare one.
-    fn peak(&self, values: &[f64], work: &mut Workspace, is_spare: bool) -> f64 {
-        let frame = if is_spare {
-            &mut work.spare_frame
-        } else {
-            &mut work.frame
-        };
-
-        let height = dot(&frame.centre, &frame.centre);
-        if frame.constant.abs() + height + frame.size_at(&work.u) < LARGEST_SAFE_TERMS {
-            return frame.constant + 0.5 * height;
-        }
-        self.field
-            .pattern
-            .solve_upper(&mut frame.factor, &frame.centre, &mut work.tried_u);
-        work.evaluator.reset();
-        work.evaluator
-            .ln_density(&self.field, values, &work.tried_u)
-    }
-
-    /// Draws a normal field in the present frame. Returns how far its log density is below the peak's.
-    fn draw_field(
-        &self,
-        values: &mut [f64],
-        work: &mut Workspace,
-        rng: &mut Stream,
-    ) -> Option<f64> {
-        work.z.fill_with(|| rng.normal());
-        self.field
-            .colour(&mut work.frame, &work.z, &mut work.scratch, &mut work.u);
-        Some(0.5 * dot(&work.z, &work.z) + self.write_field(values, work)?)
-    }
-
     /// Returns the log of the Jacobian, unless rounding leaves the point outside the support.
     fn write_field(&self, values: &mut [f64], work: &mut Workspace) -> Option<f64> {
         self.field.chart.round_counts(&mut work.u);
         let ln_jacobian = self.field.chart.visit(&work.u, values, &mut work.memory)?;
         self.field.chart.write(&work.u, &work.memory, values);
         Some(ln_jacobian)
-    }
-
-    fn update_normal(
-        &self,
-        values: &mut [f64],
-        tuning: &mut Tuning,
-        work: &mut Workspace,
-        update: Option<u64>,
-        rng: &mut Stream,
-    ) -> Option<f64> {
-        self.field.chart.read(values, &mut work.memory, &mut work.u);
-        let has_frame = work.ensure_frame(&self.field, values, &tuning.curvature);
-        let peak = if has_frame {
-            self.peak(values, work, false)
-        } else {
-            f64::NAN
-        };
-        let peak = Some(self.move_scales(values, tuning, work, peak, update, rng))
-            .filter(|peak| peak.is_finite())?;
-        Some(peak - self.draw_field(values, work, rng)?)
-    }
-
-    /// A copula is of one fixed density, and dense.
-    fn suits_copula(&self) -> bool {
-        self.is_whole
-            && self.scales.slots.is_empty()
-            && self.field.chart.counts.is_empty()
-            && self.field.dimension() <= copula::MOST_DIMENSIONS
-    }
-
-    fn fit_copula(
-        &self,
-        curved: &Curved,
-        values: &[f64],
-        tuning: &Tuning,
-        work: &mut Workspace,
-        rng: &mut Stream,
-    ) -> Option<(Copula, Dynamics)> {
-        if !work.ensure_frame(&self.field, values, &tuning.curvature) {
-            return None;
-        }
-        let gradient_at =
-            |u: &[f64], out: &mut [f64]| work.evaluator.gradient(curved, values, u, out);
-        let copula = Copula::fit(&self.field, &mut work.frame, gradient_at, rng)?;
-        Some((copula, tuning.usual_dynamics().restarted()))
-    }
-
-    fn update_smooth(
-        &self,
-        curved: &Curved,
-        turn: &mut Turn,
-        tuning: &mut Tuning,
-        work: &mut Workspace,
-        update: Option<u64>,
-        rng: &mut Stream,
-    ) -> Option<f64> {
-        let (field, values) = (&self.field, &mut *turn.values);
-        work.evaluator.reset();
-        field.chart.read(values, &mut work.memory, &mut work.u);
-        let ln_jacobian = field.chart.visit(&work.u, values, &mut work.memory)?;
-        let known = turn
-            .ln_posterior
-            .filter(|_| self.is_whole)
-            .map(|ln_posterior| ln_posterior + ln_jacobian);
-        let mut height =
-            Some(known.unwrap_or_else(|| work.evaluator.ln_density(field, values, &work.u)))
-                .filter(|height| height.is_finite())?;
-        field
-            .chart
-            .counts
-            .iter()
-            .for_each(|&k| work.u[k as usize] += rng.uniform() - 0.5);
-        let climbs = update == Some(0);
-        if climbs {
-            Learner {
-                field,
-                curved,
-                values,
-                work,
-            }
-            .climb(&mut tuning.curvature, &mut height);
-        }
-        if !work.ensure_frame(field, values, &tuning.curvature) {
-            return None;
-        }
-        field.whiten(&mut work.frame, &work.u, &mut work.z);
-        if climbs {
-            Learner {
-                field,
-                curved,
-                values,
-                work,
-            }
-            .scatter(&mut height, rng);
-        }
-
-        height = self.move_scales(values, tuning, work, height, update, rng);
-        work.was_singular |=
-            work.frame.is_repaired && work.frame.size_at(&work.u) > LARGEST_RESOLVED_TERMS;
-        if rng.uniform() < ELLIPSE_CHANCE {
-            slice_on_ellipse(field, values, work, &mut height, rng);
-        }
-        let (copula, dynamics) = match &mut tuning.copula {
-            Some((copula, dynamics)) if rng.below(PLAIN_ODDS) > 0 => (Some(&*copula), dynamics),
-            _ => (None, &mut tuning.dynamics),
-        };
-        let terrain = Terrain {
-            field,
-            curved,
-            values,
-            copula,
-        };
-        let outcome = dynamics.travel(terrain, work, &mut height, update, rng);
-        if let Some(update) = update {
-            // Other steps may be what slows a coordinate, and then no length would help.
-            dynamics.learn(&outcome, work, if self.is_whole { 25.0 } else { 4.0 });
-            if (Learner {
-                field,
-                curved,
-                values,
-                work,
-            })
-            .observe(&mut tuning.window, &mut tuning.curvature, update + 1)
-            {
-                tuning.dynamics.restart();
-                if update + 1 >= FIRST_COPULA && self.suits_copula() {
-                    tuning.copula = self.fit_copula(curved, values, tuning, work, rng);
-                }
-            }
-        } else {
-            turn.own.divergent += u64::from(outcome.is_divergent);
-            turn.own.invalid += u64::from(outcome.is_invalid);
-        }
-        Some(height - self.write_field(values, work)?)
-    }
-}
-
-/// The block's log density as a function of the scales, with the whitened field held still.
-struct Whitened<'a> {
-    block: &'a Block,
-    /// Visits overwrite the scales here.
-    values: &'a mut [f64],
-    curvature: &'a Curvature,
-    work: &'a mut Workspace,
-    /// The scales' values at the present point.
-    kept: Point,
-    height: f64,
-    tried_height: f64,
-}
-
-impl Surface for Whitened<'_> {
-    fn visit(&mut self, point: &[f64]) -> f64 {
-        let (Block { field, scales, .. }, work) = (self.block, &mut *self.work);
-        let Some(ln_jacobian) = scales.visit(point, self.values, &mut work.memory) else {
-            return f64::NEG_INFINITY;
-        };
-        scales.write(point, &work.memory, self.values);
-        if !field.frame(
-            self.values,
-            self.curvature,
-            &mut work.memory,
-            &mut work.numbers,
-            &mut work.spare_frame,
-        ) {
-            work.was_singular |= work.numbers[0].is_finite();
-            return f64::NEG_INFINITY;
-        }
-        self.tried_height = if field.curved.is_none() {
-            self.block.peak(self.values, work, true)
-        } else {
-            field.colour(
-                &mut work.spare_frame,
-                &work.z,
-                &mut work.scratch,
-                &mut work.tried_u,
-            );
-            work.evaluator.reset();
-            work.evaluator.ln_density(field, self.values, &work.tried_u)
-        };
-        self.tried_height + ln_jacobian - work.spare_frame.ln_det
-    }
-
-    fn accept(&mut self) {
-        self.work.take_spare_frame(&self.block.field, self.values);
-        if self.block.field.curved.is_some() {
-            std::mem::swap(&mut self.work.u, &mut self.work.tried_u);
-        }
-        self.kept
-            .iter_mut()
-            .zip(&self.block.scales.slots)
-            .for_each(|(kept, &slot)| *kept = self.values[slot as usize]);
-        self.height = self.tried_height;
     }
 }
 
@@ -581,30 +288,5 @@ impl Kernel for Block {
 
     fn exact(&self) -> Option<&dyn ExactKernel> {
         (self.field.curved.is_none() && self.scales.slots.is_empty()).then_some(self)
-    }
-}
-
-impl ExactKernel for Block {
-    fn draw(&self, values: &mut [f64], _: &mut Scratch, rng: &mut Stream) {
-        let work = &mut Workspace::new(&self.field);
-        if work.ensure_frame(&self.field, values, &Curvature::default()) {
-            self.draw_field(values, work, rng);
-        }
-    }
-
-    fn ln_density(&self, values: &[f64], _: &mut Scratch) -> f64 {
-        let (field, work) = (&self.field, &mut Workspace::new(&self.field));
-        field.chart.read(values, &mut work.memory, &mut work.u);
-        let Some(ln_jacobian) = field.chart.visit(&work.u, values, &mut work.memory) else {
-            return f64::NEG_INFINITY;
-        };
-        if !work.ensure_frame(field, values, &Curvature::default()) {
-            return f64::NAN;
-        }
-        field.whiten(&mut work.frame, &work.u, &mut work.z);
-        work.frame.ln_det
-            - 0.5 * dot(&work.z, &work.z)
-            - field.dimension() as f64 * LN_SQRT_2PI
-            - ln_jacobian
     }
 }
